@@ -1,0 +1,43 @@
+AC_INIT([Strata], [0.1.0], [], [strata])
+AC_CONFIG_SRCDIR([src/base/arena.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+: ${CFLAGS="-O3 -g"}
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 not found. On Debian: apt-get install pkgconf])])
+PKG_PROG_PKG_CONFIG
+
+AC_OPENMP
+AS_IF([test -z "$OPENMP_CFLAGS"], [STRATA_NEED([OpenMP], [libomp-dev])])
+STRATA_MODULE([ARCHIVE], [libarchive], [libarchive-dev])
+STRATA_MODULE([JPEG], [libjpeg], [libjpeg-dev])
+STRATA_MODULE([PNG], [libpng], [libpng-dev])
+STRATA_MODULE([EXIF], [libexif], [libexif-dev])
+STRATA_MODULE([JANSSON], [jansson], [libjansson-dev])
+STRATA_MODULE([FFTW], [fftw3f], [libfftw3-dev])
+
+AC_ARG_WITH([mpi],
+  [AS_HELP_STRING([--without-mpi], [build only the predictor and its library])], [], [with_mpi=yes])
+AS_IF([test "$with_mpi" != no], [
+  STRATA_MPI
+  STRATA_MODULE([BLAS], [openblas], [libopenblas-openmp-dev])
+  STRATA_MODULE([LAPACKE], [lapacke], [liblapacke-dev])
+  STRATA_MODULE([MATIO], [matio], [libmatio-dev])
+  AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
+    [STRATA_NEED([libcsv], [libcsv-dev])])])
+AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+STRATA_REPORT_MISSING
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+  [AC_MSG_NOTICE([make check needs cmocka. On Debian: apt-get install libcmocka-dev])])
+AC_ARG_VAR([PYTHON], [Python for the tests and benchmarks])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
+
+AC_CONFIG_FILES([Makefile strata.pc:src/api/strata.pc.in])
+AC_OUTPUT

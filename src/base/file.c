@@ -1,0 +1,139 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_open_file(int descriptor, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status))
+        return fail(error, "%s", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(error, S_ISDIR(status.st_mode) ? "is a folder" : "is not a regular file");
+    size_t size = (size_t)status.st_size;
+    if (size > limit)
+        return fail(error, "has %zu bytes, past the limit of %zu", size, limit);
+    char *data = NEW(arena, char, size);
+    for (size_t done = 0; done < size;) {
+        ssize_t got = read(descriptor, data + done, size - done);
+        if (got <= 0)
+            return fail(error, "%s", got ? strerror(errno) : "shrank while it was read");
+        done += (size_t)got;
+    }
+    *bytes = (Bytes){data, size};
+    return true;
+}
+
+bool file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
+    /* O_NONBLOCK, or opening a named pipe would wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail(error, "%s: %s", path, strerror(errno));
+    bool done = read_open_file(descriptor, limit, arena, bytes, error);
+    close(descriptor);
+    return done || fail_in(error, "%s", path);
+}
+
+static bool cannot_write(const char *path, Error *error) {
+    return fail(error, "%s: cannot write: %s", path, strerror(errno));
+}
+
+static void discard_draft(void *object) {
+    Draft *draft = object;
+    if (draft->descriptor >= 0)
+        close(draft->descriptor);
+    if (draft->temporary)
+        unlink(draft->temporary);
+}
+
+Draft *draft_open(const char *path, Arena *arena, Error *error) {
+    struct stat status;
+    if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+        error_set(error, STATUS_FAILED, "%s: cannot write: it is %s", path,
+                  S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+        return NULL;
+    }
+    Draft *draft = NEW(arena, Draft, 1);
+    *draft = (Draft){.path = path, .descriptor = -1};
+    arena_defer(arena, discard_draft, draft);
+    /* Not mkstemp, whose files ignore the umask. Readers of data sets skip ".pred." names. */
+    uint64_t unique = 0;
+    getentropy(&unique, sizeof unique);
+    char *temporary = arena_printf(arena, "%s/.pred.%" PRIx64, path_folder(path, arena), unique);
+    draft->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (draft->descriptor < 0) {
+        cannot_write(path, error);
+        return NULL;
+    }
+    draft->temporary = temporary;
+    return draft;
+}
+
+bool draft_append(Draft *draft, Bytes bytes, Error *error) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t put = write(draft->descriptor, (const char *)bytes.data + done, bytes.size - done);
+        if (put < 0)
+            return cannot_write(draft->path, error);
+        done += (size_t)put;
+    }
+    return true;
+}
+
+bool draft_commit(Draft *draft, Durability durability, Error *error) {
+    if (durability == FILE_DURABLE && fsync(draft->descriptor))
+        return cannot_write(draft->path, error);
+    int closed = close(draft->descriptor);
+    draft->descriptor = -1;
+    if (closed || rename(draft->temporary, draft->path))
+        return cannot_write(draft->path, error);
+    draft->temporary = NULL;
+    return true;
+}
+
+bool file_write(const char *path, Bytes bytes, Durability durability, Arena *arena, Error *error) {
+    ArenaMark mark = arena_mark(arena);
+    Draft *draft = draft_open(path, arena, error);
+    bool done =
+        draft && draft_append(draft, bytes, error) && draft_commit(draft, durability, error);
+    arena_rewind(arena, mark);
+    return done;
+}
+
+bool file_check_writable(const char *path, Arena *arena, Error *error) {
+    if (!*path_base(path))
+        return fail(error, "%s: cannot write: it names no file", path);
+    if (access(path, F_OK) && errno != ENOENT)
+        return cannot_write(path, error);
+    ArenaMark mark = arena_mark(arena);
+    Draft *draft = draft_open(path, arena, error);
+    bool writable = draft && draft_append(draft, (Bytes){"", 1}, error);
+    arena_rewind(arena, mark);
+    return writable;
+}
+
+bool folder_make(const char *path, Arena *arena, Error *error) {
+    struct stat status;
+    if (!stat(path, &status))
+        return S_ISDIR(status.st_mode) || fail(error, "%s: is not a folder", path);
+    const char *parent = path_folder(path, arena);
+    if (strcmp(parent, path) != 0 && !folder_make(parent, arena, error))
+        return false;
+    if (mkdir(path, 0777) && errno != EEXIST)
+        return fail(error, "%s: cannot make the folder: %s", path, strerror(errno));
+    return true;
+}
+
+const char *path_base(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(const char *path, Arena *arena) {
+    return dirname(arena_printf(arena, "%s", path));
+}

@@ -1,0 +1,44 @@
+#include "base/simd.h"
+
+const char *simd_name(void) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512bw"))
+        return "AVX-512";
+    return __builtin_cpu_supports("avx2") ? "AVX2" : "SSE2";
+#elif defined(__aarch64__)
+    return "NEON";
+#else
+    return "scalar";
+#endif
+}
+
+KERNEL static float dot_kernel(const float *a, const float *b, size_t count) {
+    float lanes[LANES] = {0};
+    size_t whole = count / LANES * LANES;
+    for (size_t start = 0; start < whole; start += LANES) {
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] += a[start + lane] * b[start + lane];
+    }
+    float rest = 0;
+    for (size_t i = whole; i < count; i++)
+        rest += a[i] * b[i];
+    float quarter[4];
+    for (int lane = 0; lane < 4; lane++)
+        quarter[lane] = (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 4] + lanes[lane + 12]);
+    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest;
+}
+
+float dot(const float *a, const float *b, size_t count) {
+    return dot_kernel(a, b, count);
+}
+
+KERNEL static void add_scaled_kernel(float *restrict sum, const float *restrict values,
+                                     float factor, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        sum[i] += factor * values[i];
+}
+
+void add_scaled(float *sum, const float *values, float factor, size_t count) {
+    add_scaled_kernel(sum, values, factor, count);
+}

@@ -1,0 +1,63 @@
+/* Data sets: folders, archives and folders of shards, read without unpacking.
+ *
+ * Opening has three steps, so that the ranks of a job can each list some of the sources and
+ * exchange the listings: find the sources, list each one, and index the listings. */
+#pragma once
+
+#include "data/sample.h"
+
+/* A folder's loose files, one archive, or a single photograph with KEY.json beside it. */
+typedef enum { SOURCE_FOLDER, SOURCE_ARCHIVE, SOURCE_PHOTO } SourceKind;
+
+typedef struct {
+    SourceKind kind;
+    const char *path;
+    size_t argument; /* which of the paths given it came from; keys join only within one */
+} Source;
+
+typedef struct {
+    size_t count;
+    const Source *items;
+} Sources;
+
+typedef struct Member Member;
+
+typedef struct {
+    const char *key;
+    size_t source; /* of its photograph */
+    size_t bytes;  /* of all its files */
+    bool seekable; /* dataset_fetch can read it */
+    const Member *members[PART_COUNT];
+} DatasetEntry;
+
+typedef struct {
+    Sources sources;
+    size_t count;
+    const DatasetEntry *entries; /* by argument, then key */
+    /* Messages, each naming a file. A fault is a sample that cannot be used: an unsupported
+     * format, two photographs with one key, an unsafe name. A stray belongs to no sample. */
+    size_t fault_count, stray_count;
+    const char *const *faults, *const *strays;
+} Dataset;
+
+bool dataset_find_sources(const char *const *paths, size_t count, Arena *arena, Sources *sources,
+                          Error *error);
+/* The listing holds no pointers, so it can be sent to another rank. */
+bool dataset_list_source(const Source *source, Arena *arena, Bytes *listing, Error *error);
+Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena);
+
+/* The three steps in one process. */
+bool dataset_open(const char *const *paths, size_t count, Arena *arena, Dataset *dataset,
+                  Error *error);
+
+/* Reads a seekable entry's files, and sets the sample's key and files. Any thread may call it. */
+bool dataset_fetch(const Dataset *dataset, size_t entry, Arena *arena, Sample *sample,
+                   Error *error);
+
+/* The sample's key and files last until the visitor returns. */
+typedef bool SampleVisitor(void *context, size_t entry, const Sample *sample, Error *error);
+
+/* Visits the entries marked in `wanted`, seekable or not, reading each source that holds one of
+ * them once, from front to back. */
+bool dataset_stream(const Dataset *dataset, const bool *wanted, SampleVisitor *visit, void *context,
+                    Error *error);

@@ -1,0 +1,36 @@
+/* NumPy's .npy format. */
+#pragma once
+
+#include "image/image.h"
+
+typedef enum {
+    ARRAY_U8,
+    ARRAY_I8,
+    ARRAY_U16,
+    ARRAY_I16,
+    ARRAY_I32,
+    ARRAY_F16,
+    ARRAY_F32,
+    ARRAY_F64,
+} ArrayType;
+
+enum { ARRAY_MAX_RANK = 4 };
+
+/* In C order and the machine's byte order. */
+typedef struct {
+    ArrayType type;
+    int rank;
+    size_t shape[ARRAY_MAX_RANK];
+    const void *data;
+} Array;
+
+size_t array_count(const Array *array);
+size_t array_bytes(const Array *array);
+
+Bytes npy_encode(const Array *array, Arena *arena);
+/* The array may point into `file`. */
+bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error);
+
+Bytes npy_from_plane(Plane plane, Arena *arena);
+/* Two dimensions of 16-, 32- or 64-bit floats. */
+bool npy_to_plane(Bytes file, Arena *arena, Plane *plane, Error *error);

@@ -1,0 +1,85 @@
+/* One photograph with whatever truth came with it. The files are held as bytes, and each is
+ * decoded only when asked for. Every error names the file. */
+#pragma once
+
+#include "data/json.h"
+#include "image/codec.h"
+
+typedef enum { PART_PHOTO, PART_DEPTH, PART_SEGMENTS, PART_NOTES, PART_COUNT } SamplePart;
+
+typedef struct {
+    const char *name; /* for messages, as "set.tar: a.jpg"; NULL when the sample has no such file */
+    Bytes bytes;
+} SampleFile;
+
+typedef enum { FOCAL_UNKNOWN, FOCAL_OPTION, FOCAL_NOTES, FOCAL_EXIF, FOCAL_MODEL } FocalSource;
+
+/* In pixels of the upright photograph at its full size. A pixel's centre is at whole numbers. */
+typedef struct {
+    double fx, fy, cx, cy;
+    FocalSource source;
+} Camera;
+
+typedef struct {
+    int32_t front, behind;
+} OrderedPair;
+
+typedef struct {
+    bool given;
+    size_t count;
+    const int32_t *ids;
+} IdList;
+
+enum { NO_VOID = -1 };
+typedef enum { KIND_UNKNOWN = -1, KIND_MAN_MADE, KIND_NATURAL, KIND_COUNT } SceneKind;
+
+/* KEY.json, checked. An absent number is NaN and an absent text NULL. */
+typedef struct {
+    const json_t *json; /* every field; an empty object when there is no file */
+    double depth_scale; /* 1000 when absent */
+    int32_t void_id;
+    bool has_order;
+    size_t order_count;
+    const OrderedPair *order;
+    IdList sky, ground;
+    double horizon, mean_depth, depth_rank;
+    SceneKind kind;
+    const char *stage, *scene;
+} Notes;
+
+typedef struct {
+    const char *key;
+    SampleFile files[PART_COUNT];
+    /* Set by sample_open: */
+    int width, height; /* upright, at full size */
+    int orientation;
+    Camera camera; /* from the notes, else EXIF; the centre defaults to the photograph's */
+    Notes notes;
+} Sample;
+
+/* Prediction reads only the camera, `void` and `depth_scale`, so a fault in the truth does not
+ * stop it. */
+typedef enum { SAMPLE_FOR_PREDICTION, SAMPLE_WITH_TRUTH } SampleUse;
+
+/* Reads the photograph's header and the notes. */
+bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error);
+
+static inline bool sample_has(const Sample *sample, SamplePart part) {
+    return sample->files[part].name != NULL;
+}
+
+/* `least_pixels` is as for photo_decode. */
+bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image *photo,
+                  Error *error);
+
+/* At the photograph's full size. Checks that `order`, `sky` and `ground` name ids that it has. */
+bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error);
+
+/* Metres at the map's own resolution, 0 where unknown. Something is known. */
+bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error);
+
+/* `mean_depth`, else the depth map's geometric mean, else NaN. */
+bool sample_mean_depth(const Sample *sample, Arena *arena, double *metres, Error *error);
+
+/* "man-made" or "natural". */
+const char *scene_kind_name(SceneKind kind);

@@ -1,0 +1,29 @@
+/* Photographs, masks and depth maps to and from bytes. Errors give the cause; the caller adds the
+ * file's name. The format is told by content, not by suffix. */
+#pragma once
+
+#include "image/image.h"
+
+typedef struct {
+    int width, height;   /* upright */
+    int orientation;     /* EXIF's, 1 to 8 */
+    double focal_pixels; /* from EXIF, at this size; 0 when it gives none */
+} PhotoHeader;
+
+bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *error);
+
+/* Upright RGB. A JPEG is halved during decoding, up to three times, while it keeps at least
+ * `least_pixels` pixels; 0 asks for the full size. */
+bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error);
+
+/* Grey levels and palette indices are ids as they are; a colour is the id 0xRRGGBB. */
+bool mask_decode(Bytes file, Arena *arena, LabelMap *mask, Error *error);
+/* A 16-bit grey PNG's levels. */
+bool levels_decode(Bytes file, Arena *arena, Plane *levels, Error *error);
+
+Bytes png_from_image(Image image, Arena *arena);
+Bytes png_from_bytes(BytePlane plane, Arena *arena);
+Bytes png_from_levels(const uint16_t *levels, int width, int height, Arena *arena);
+/* 8-bit grey if the ids fit, else 16-bit grey, else a colour an id. */
+Bytes png_from_mask(LabelMap mask, Arena *arena);
+Bytes jpeg_from_image(Image image, int quality, Arena *arena);

@@ -1,0 +1,40 @@
+/* Gradient-boosted trees across ranks, on binned features and summed histograms. */
+#pragma once
+
+#include "learn/rows.h"
+#include "learn/team.h"
+#include "model/trees.h"
+
+typedef enum {
+    LOSS_SQUARED,
+    LOSS_HUBER,
+    LOSS_LOGISTIC, /* targets from 0 to 1 */
+} BoostLoss;
+
+typedef struct {
+    const char *name; /* for progress */
+    BoostLoss loss;
+    int trees, depth; /* at most */
+    double learning_rate, l2, least_leaf_weight, huber_width;
+    double row_share, feature_share; /* drawn anew for each tree */
+    int patience;                    /* trees without a better held-out loss before it stops */
+    uint64_t seed;
+} BoostSettings;
+
+BoostSettings boost_defaults(const char *name, BoostLoss loss);
+
+/* Features as one byte each. It keeps no hold on the rows, whose memory can then go. */
+typedef struct BinnedRows BinnedRows;
+bool boost_bin(Team *team, const Rows *rows, Arena *bulk, BinnedRows **binned, Error *error);
+
+/* Replaces the targets and weights by those of `rows`, whose blocks have the same counts. */
+void boost_retarget(BinnedRows *binned, const Rows *rows);
+
+typedef struct {
+    const Forest *forest;
+    int trees;            /* that it kept */
+    double held_out_loss; /* NaN without held-out rows, when it also does not stop early */
+} BoostResult;
+
+bool boost_train(Team *team, const BinnedRows *binned, Split split, const BoostSettings *settings,
+                 Arena *arena, BoostResult *result, Error *error);

@@ -1,0 +1,91 @@
+"""`make accuracy` and `make bench`: one table of figures beside their targets.
+
+Each file of tests/accuracy and tests/bench has `measure(scratch)`, which yields Figures.
+"""
+
+import functools
+import importlib
+import io
+import sys
+import tarfile
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+from support import real, run, shim, synth
+
+
+@dataclass
+class Figure:
+    name: str
+    value: float
+    floor: float | None = None  # must be met
+    goal: float | None = None
+    lower_is_better: bool = False
+    detail: str = ""  # for a ratio: our time and the peer's
+
+    def meets(self, target):
+        return target is None or (self.value <= target if self.lower_is_better else self.value >= target)
+
+    def __str__(self):
+        sign = "<=" if self.lower_is_better else ">="
+        floor, goal = ("" if t is None else f"{sign} {t:g}" for t in (self.floor, self.goal))
+        verdict = "FAILED" if not self.meets(self.floor) else "" if self.meets(self.goal) else "open"
+        return f"{self.name:<62} {self.value:>9.4g} {floor:>9} {goal:>9} {verdict:<6} {self.detail}".rstrip()
+
+
+def seconds(work, repeats=3):
+    """The best wall time of a few runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def speedup(name, ours, peer, goal):
+    return Figure(name, peer / ours, goal=goal, detail=f"{ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms")
+
+
+@functools.cache
+def photographs(scratch, count=200):
+    """A folder of 640x480 JPEGs with masks: NYU's test frames if they are here, else generated."""
+    folder = scratch / "photographs"
+    if not real("nyu-test").exists():
+        return synth("scenes", count, 9, folder, "--size", "640x480")
+    with tarfile.open(real("nyu-test")) as archive:
+        keys = set(sorted({name.split(".")[0] for name in archive.getnames()})[:count])
+        archive.extractall(folder, [m for m in archive if m.name.split(".")[0] in keys])
+    return folder
+
+
+def decodes(name, scratch, goal, *arguments, floor=None):
+    """`strata ARGUMENTS photographs` on one thread, in units of libjpeg-turbo's decoding time."""
+    folder = photographs(scratch)
+    files = [path.read_bytes() for path in folder.glob("*.jpg")]
+    assert Image.open(io.BytesIO(files[0])).size == (640, 480)
+    decode = seconds(lambda: [shim("shim_jpeg_decode", data, len(data)) for data in files]) / len(files)
+    ours = seconds(lambda: run("strata", *arguments, folder, "-o", scratch / "out", threads=1)) / len(files)
+    detail = f"{ours * 1e3:.3g} ms, decode {decode * 1e3:.3g} ms"
+    return Figure(f"{name}, decodes", ours / decode, floor, goal, lower_is_better=True, detail=detail)
+
+
+def main(kind, *only):
+    names = only or sorted(path.stem for path in (Path(__file__).parent / kind).glob("*.py"))
+    print(f"{'':<62} {'measured':>9} {'floor':>9} {'goal':>9}")
+    failed = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in names:
+            # NAME:PART runs the file's function PART in place of `measure`.
+            module, _, part = name.partition(":")
+            for figure in getattr(importlib.import_module(f"{kind}.{module}"), part or "measure")(Path(scratch)):
+                print(figure, flush=True)
+                failed += not figure.meets(figure.floor)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
