@@ -38,3 +38,7 @@ typedef struct {
 
 bool boost_train(Team *team, const BinnedRows *binned, Split split, const BoostSettings *settings,
                  Arena *arena, BoostResult *result, Error *error);
+
+/* scores[row] for this rank's block number `block`: what forest_predict gives for its features.
+ * The forest was trained on `binned`. Not collective; any thread may call it. */
+void boost_scores(const BinnedRows *binned, const Forest *forest, size_t block, float *scores);
