@@ -1,0 +1,27 @@
+/* Generated data sets. A generator turns a seed, an index and a size into one sample's files, and
+ * depends on nothing else, so a set is the same for any number of threads. */
+#pragma once
+
+#include "data/sample.h"
+#include "image/resize.h"
+
+/* One file of a sample that is about to be written. */
+typedef struct {
+    const char *suffix; /* ".jpg", ".depth.png", ...; NULL when the sample has no such file */
+    Bytes bytes;
+} NewFile;
+
+typedef struct {
+    const char *key; /* set by the generator's caller */
+    NewFile files[PART_COUNT];
+} NewSample;
+
+/* Fills in a zeroed sample's files, which `arena` owns. Threads call it at once, for different
+ * indices: `Random random = {hash_mix(seed, index)};`. */
+typedef void Generator(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
+
+/* The depth-ordering paper's set: flat shapes in front of one another. */
+void synth_shapes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
+
+/* Rendered rooms and landscapes, with every kind of truth. */
+void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
