@@ -1,0 +1,34 @@
+/* Occlusion boundaries and the segments that they enclose, by any of the task's methods.
+ * train/edges.h trains a detector. */
+#pragma once
+
+#include "data/model_file.h"
+#include "image/resize.h"
+
+/* A photograph needs no more pixels than this, and may have any number. */
+enum { EDGE_WORKING_PIXELS = 320 * 240 };
+
+typedef struct EdgeDetector EdgeDetector;
+
+/* The arena owns the detector, which threads may share. */
+bool edge_detector_load(Section section, Arena *arena, const EdgeDetector **detector, Error *error);
+
+/* The size of the maps that a detector gives for a photograph of this size. Never larger. */
+Size edge_working_size(int width, int height);
+
+/* Small regions, and the belief that each two neighbours are parted by a boundary. */
+typedef struct Hierarchy Hierarchy;
+
+/* This is all the cost; the calls below are cheap. The arena owns the result. */
+const Hierarchy *edge_detect(const EdgeDetector *detector, Image photo, Arena *arena);
+
+/* Connected segments at the working size, with ids from 0 to *count - 1. A `detail` of 0 is as
+ * learned; toward 1 is finer and toward -1 coarser. Finer segments nest within coarser ones. */
+LabelMap edge_segments(const Hierarchy *hierarchy, double detail, Arena *arena, int *count);
+
+/* The same segments and ids at any size, with smooth outlines where label_map_resize gives steps. */
+LabelMap edge_segments_enlarge(LabelMap segments, int width, int height, Arena *arena);
+
+/* At the working size, 0 to 1: on each pixel whose right or lower neighbour lies in another small
+ * region, the belief that a boundary parts them; 0 elsewhere. */
+Plane edge_belief(const Hierarchy *hierarchy, Arena *arena);
