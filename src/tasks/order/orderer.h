@@ -1,0 +1,26 @@
+/* Which segment is in front of which, by any of the task's methods. train/order.h trains one. */
+#pragma once
+
+#include "data/model_file.h"
+#include "regions/graph.h"
+
+/* A photograph needs no more pixels than this, and may have any number. */
+enum { ORDER_WORKING_PIXELS = 320 * 240 };
+
+typedef struct Orderer Orderer;
+
+/* The arena owns the orderer, which threads may share. */
+bool orderer_load(Section section, Arena *arena, const Orderer **orderer, Error *error);
+
+/* The arena owns all of it. */
+typedef struct {
+    SegmentGraph graph;
+    const int *layers; /* of each segment; 0 is nearest, and two that touch never share one */
+    int layer_count;
+    /* For each contact, the probability that the segment in the lower layer is in front. */
+    const float *confidences;
+} Ordering;
+
+/* `photo` shows the mask's view at any size. `void_id` is negative when there is none. */
+Ordering order_segments(const Orderer *orderer, Image photo, LabelMap mask, int32_t void_id,
+                        Arena *arena);

@@ -1,0 +1,19 @@
+/* Training the default ordering, also within another task's job. */
+#pragma once
+
+#include "tasks/order/orderer.h"
+#include "train/edges.h"
+
+/* The job's arena owns it. */
+typedef struct {
+    /* For a pass over training photographs: by_fold[origin.fold] has trees that never saw that
+     * fold. See EdgeTraining. */
+    const Orderer *by_fold[FOLDS + 1];
+} OrderTraining;
+
+/* Learns from the samples that have a mask with `order` or depth, and passes over the others; it
+ * fails if none has. With `edges`, whose section has the hash `edges_hash`, it also learns from
+ * automatic segments. Fills `section` for orderer_load, without the detector. `edges` and
+ * `training` may be NULL. Collective. */
+bool order_train(Job *job, const EdgeTraining *edges, uint64_t edges_hash, Section section,
+                 OrderTraining *training, Error *error);
