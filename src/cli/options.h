@@ -20,8 +20,14 @@ typedef struct {
 } Command;
 
 typedef struct {
+    const Option *option;
+    const char *text;
+} GivenOption;
+
+typedef struct {
     size_t count;
     const char **words; /* what is not an option */
+    LIST(GivenOption) given;
     bool wants_help, wants_version;
 } Arguments;
 
@@ -32,8 +38,14 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena,
 /* Answers --help or --version on standard output, and returns whether either was asked for. */
 bool options_answer(const Command *command, const Arguments *arguments);
 
+/* Changes when a setting of the group does, however the options were ordered or spelled. */
+uint64_t options_fingerprint(const OptionGroup *group, const Arguments *arguments);
+
 /* Bytes from "500M", "2G", "1.5GiB" or a plain number, into a size_t. For Option.parse. */
 bool option_parse_size(const char *text, void *field, Arena *arena, Error *error);
+
+/* Seconds from a plain number or Slurm's M:S, H:M:S, D-H, D-H:M and D-H:M:S, into a double. */
+bool option_parse_duration(const char *text, void *field, Arena *arena, Error *error);
 
 typedef bool Program(int argc, char **argv, Arena *arena, Error *error);
 
