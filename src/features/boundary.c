@@ -11,9 +11,9 @@ static const float PI = (float)M_PI;
 struct BoundaryCues {
     const SegmentGraph *graph;
     const RegionColour *colours;
-    float *entropy_gains;     /* of each contact */
+    float *entropy_gains;      /* of each contact */
     float *strengths, *chains; /* of each boundary */
-    float *headings;          /* of each side */
+    float *headings;           /* of each side */
 };
 
 float graph_unit(const SegmentGraph *graph) {
@@ -99,7 +99,8 @@ static float mean_contrast(const SegmentGraph *graph, const Boundary *boundary, 
     float sum = 0;
     for (int step = 0; step < boundary->length; step += stride, count++) {
         Corner from = boundary->corners[step], to = boundary->corners[step + 1];
-        int x = (int)((float)MIN(from.x, to.x) * scale_x), y = (int)((float)MIN(from.y, to.y) * scale_y);
+        int x = (int)((float)MIN(from.x, to.x) * scale_x),
+            y = (int)((float)MIN(from.y, to.y) * scale_y);
         int across_x = from.x == to.x, across_y = from.y == to.y;
         size_t before = (size_t)MAX(y - 2 * across_y, 0) * grid.width + MAX(x - 2 * across_x, 0);
         size_t after = (size_t)MIN(y + across_y, grid.height - 1) * grid.width +
@@ -169,7 +170,8 @@ static float *add_line(const BoundaryCues *cues, Side side, float *out) {
     memset(out, 0, DIRECTION_BINS * sizeof *out);
     if (end.x != start.x || end.y != start.y) {
         float angle = atan2f((float)(end.y - start.y), (float)(end.x - start.x));
-        out[(int)(angle * (DIRECTION_BINS / 2.0F / PI) + DIRECTION_BINS + 0.5F) % DIRECTION_BINS] = 1;
+        out[(int)(angle * (DIRECTION_BINS / 2.0F / PI) + DIRECTION_BINS + 0.5F) % DIRECTION_BINS] =
+            1;
     }
     out += DIRECTION_BINS;
     float first_turn = turn_between(cues, side, straightest(cues, side)) / PI;

@@ -64,8 +64,9 @@ const RegionColour *region_colours(const SegmentGraph *graph, ColourPlanes lab, 
     int counts[BINS] = {0};
     for (int i = 0; i < graph->segment_count; i++) {
         const Segment *segment = &graph->segments[i];
-        int32_t centre = (int)((double)segment->centre_y * grid.height / graph->map.height) * grid.width +
-                         (int)((double)segment->centre_x * grid.width / graph->map.width);
+        int32_t centre =
+            (int)((double)segment->centre_y * grid.height / graph->map.height) * grid.width +
+            (int)((double)segment->centre_x * grid.width / graph->map.width);
         int count = ends[i + 1] - ends[i];
         bins = describe(lab, count ? pixels + ends[i] : &centre, MAX(count, 1), counts, bins,
                         &colours[i]);

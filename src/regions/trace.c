@@ -151,7 +151,8 @@ Boundary *trace_boundaries(LabelMap map, Segment *segments, Arena *arena, int *c
     for (int y = 0; y < map.height; y++) {
         const int32_t *row = map.ids + (size_t)y * map.width, *above = y ? row - map.width : row;
         for (int x = 0; x < map.width; x++) {
-            while (x > 0 && x + SKIP < map.width && !memcmp(row + x, above + x, SKIP * sizeof *row) &&
+            while (x > 0 && x + SKIP < map.width &&
+                   !memcmp(row + x, above + x, SKIP * sizeof *row) &&
                    !memcmp(row + x, row + x - 1, SKIP * sizeof *row))
                 x += SKIP;
             if (row[x] != above[x])
