@@ -1,0 +1,9 @@
+/* A depth map as a textured mesh: binary glTF 2.0, cut at occlusions and without the sky, in the
+ * frame of cloud.h. */
+#pragma once
+
+#include "tasks/task.h"
+
+/* For Output.encode. It takes the camera from the prediction's JSON. */
+bool encode_mesh(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
+                 Error *error);
