@@ -18,12 +18,16 @@ enum {
     FILTER_HISTOGRAMS = FILTER_COUNT * FILTER_BINS,
 };
 
+/* The filter whose magnitudes on a mirrored image are filter f's. */
+extern const int FILTER_MIRROR[FILTER_COUNT];
+
 /* Planes of width x height cells, one after another. */
 typedef struct {
     int width, height;
     /* Plane f is the mean of |response f|, and plane FILTER_COUNT + f that of its square. */
     float *energies;
-    /* Plane FILTER_BINS * f + b is the share of filter f's magnitudes in bin b. May be NULL. */
+    /* Plane FILTER_BINS * f + b is the share of filter f's magnitudes in bin b. Bins are even
+     * steps for the three averages, and octaves for the rest. May be NULL. */
     float *histograms;
 } FilterCells;
 
