@@ -23,7 +23,7 @@ const int FILTER_MIRROR[FILTER_COUNT] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1
 /* A line at 30 degrees through the mask's centre cuts the cells at (along, beside) = (1, 0), (1, 1)
  * and (2, 1). These are their areas on one side less those on the other. */
 #define CUT_1_0 0.9226497f
-#define CUT_1_1 0.2320508f
+#define CUT_1_1 0.7679492f
 #define CUT_2_1 0.3094011f
 
 typedef struct {
@@ -67,7 +67,7 @@ static INLINE float local_average(const float *at) {
 /* The step mask along one axis, and the two that lean 30 degrees from it. `along` and `beside` are
  * strides. The masks are odd, so they act on differences of opposite pixels. */
 static INLINE void step_masks(const float *at, int along, int beside, float *result) {
-#define OPPOSED(a, b) (at[(a) * along + (b) * beside] - at[-(a) * along - (b) * beside])
+#define OPPOSED(a, b) (at[(a)*along + (b)*beside] - at[-(a)*along - (b)*beside])
     float far = (OPPOSED(-2, 2) + OPPOSED(2, 2)) + (OPPOSED(-1, 2) + OPPOSED(1, 2));
     float shared = far + (OPPOSED(0, 2) + OPPOSED(0, 1));
     float back = OPPOSED(-2, 1) + OPPOSED(-1, 1), ahead = OPPOSED(2, 1) + OPPOSED(1, 1);
@@ -156,8 +156,8 @@ static INLINE void sum_runs(float *values, int count, int run) {
 }
 
 /* `sums` holds TILE / cell cells for each of `planes` planes. */
-static INLINE void store_means(const float *sums, int planes, int cell, int cells, size_t plane_size,
-                               float *out) {
+static INLINE void store_means(const float *sums, int planes, int cell, int cells,
+                               size_t plane_size, float *out) {
     float share = 1 / (float)(cell * cell);
     for (int plane = 0; plane < planes; plane++)
         for (int x = 0; x < cells; x++)
@@ -172,8 +172,9 @@ static INLINE void store_histograms(const Tile *tile, int cell, int cells, size_
             const uint32_t *words = tile->counters[filter][bin / BINS_A_WORD];
             int shift = COUNTER_BITS * (bin % BINS_A_WORD);
             for (int x = 0; x < TILE / 2; x++)
-                counts[bin * TILE / 2 + x] = (float)(int)((words[2 * x] + words[2 * x + 1]) >> shift &
-                                                          ((1U << COUNTER_BITS) - 1));
+                counts[bin * TILE / 2 + x] =
+                    (float)(int)((words[2 * x] + words[2 * x + 1]) >> shift &
+                                 ((1U << COUNTER_BITS) - 1));
         }
         sum_runs(counts, COUNT_OF(counts), cell / 2);
         store_means(counts, FILTER_BINS, cell, cells, plane_size,

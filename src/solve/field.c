@@ -39,7 +39,8 @@ static INLINE float product_at(const Level *level, const float *x, ptrdiff_t i) 
     ptrdiff_t width = level->width;
     return level->trust[i] * x[i] +
            (level->across[i] * (x[i] - x[i + 1]) + level->across[i - 1] * (x[i] - x[i - 1])) +
-           (level->down[i] * (x[i] - x[i + width]) + level->down[i - width] * (x[i] - x[i - width]));
+           (level->down[i] * (x[i] - x[i + width]) +
+            level->down[i - width] * (x[i] - x[i - width]));
 }
 
 KERNEL static void multiply(Level level, const float *x, float *restrict product) {
