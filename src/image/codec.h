@@ -10,6 +10,9 @@ typedef struct {
     double focal_pixels; /* from EXIF, at this size; 0 when it gives none */
 } PhotoHeader;
 
+/* Fails for a raster that is empty or past the limits. */
+bool raster_check_size(size_t width, size_t height, Error *error);
+
 bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *error);
 
 /* Upright RGB. A JPEG is halved during decoding, up to three times, while it keeps at least

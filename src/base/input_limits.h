@@ -1,0 +1,14 @@
+/* The largest inputs that are accepted. Each is checked before memory is spent on the input.
+ * docs/formats.md lists them. */
+#pragma once
+
+enum {
+    LIMIT_PIXELS = 1 << 28,
+    LIMIT_SIDE = 65500, /* JPEG's own */
+    LIMIT_SEGMENTS = 1 << 16,
+    LIMIT_MEMBER_BYTES = 1 << 30,
+    LIMIT_JSON_BYTES = 1 << 24,
+    LIMIT_JSON_DEPTH = 64,
+    LIMIT_MODEL_BYTES = 1 << 30, /* packed or unpacked */
+    LIMIT_MODEL_ARRAYS = 1 << 14,
+};
