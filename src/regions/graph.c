@@ -36,17 +36,6 @@ static int number_of(Numbering *numbering, int64_t key) {
     return *slot - 1;
 }
 
-/* One past the last pixel that continues row[x]. */
-static int run_end(const int32_t *row, int x, int width) {
-    enum { SKIP = 8 };
-    int end = x + 1;
-    while (end + SKIP <= width && !memcmp(row + end, row + end - 1, SKIP * sizeof *row))
-        end += SKIP;
-    while (end < width && row[end] == row[x])
-        end++;
-    return end;
-}
-
 typedef struct {
     int length, number; /* NO_SEGMENT for void */
 } Run;
@@ -79,7 +68,7 @@ static Segment *find_segments(LabelMap mask, int32_t void_id, Arena *arena, Segm
     for (int y = 0; y < mask.height; y++) {
         const int32_t *row = mask.ids + (size_t)y * mask.width;
         for (int x = 0, end = 0; x < mask.width; x = end) {
-            end = run_end(row, x, mask.width);
+            end = label_run_end(row, x, mask.width);
             int number = row[x] == void_id ? NO_SEGMENT : number_of(&ids, row[x]);
             PUSH(arena, runs, (Run){end - x, number});
             if (number == NO_SEGMENT)
@@ -125,20 +114,11 @@ static void sort_boundaries(const SegmentGraph *graph, bool by_left, const Bound
         to[next[by_left ? from[i].left : from[i].right]++] = from[i];
 }
 
-static void find_contacts(SegmentGraph *graph, Segment *segments, Boundary *boundaries,
-                          Arena *arena) {
-    Contact *contacts = NEW(arena, Contact, graph->boundary_count);
-    int count = 0;
-    for (int i = 0; i < graph->boundary_count; i++) {
-        Boundary *boundary = &boundaries[i];
-        if (!i || boundary->left != boundary[-1].left || boundary->right != boundary[-1].right) {
-            contacts[count++] = (Contact){boundary->left, boundary->right, .first_boundary = i};
-            segments[boundary->left].contact_count++;
-            segments[boundary->right].contact_count++;
-        }
-        boundary->contact = count - 1;
-        contacts[count - 1].length += boundary->length;
-        contacts[count - 1].boundary_count++;
+static void link_contacts(SegmentGraph *graph, Segment *segments, const Contact *contacts,
+                          int count, Arena *arena) {
+    for (int i = 0; i < count; i++) {
+        segments[contacts[i].first].contact_count++;
+        segments[contacts[i].second].contact_count++;
     }
     int *lists = NEW(arena, int, 2 * (size_t)count), *next = NEW(arena, int, graph->segment_count);
     for (int i = 0, start = 0; i < graph->segment_count; start += segments[i++].contact_count) {
@@ -149,8 +129,31 @@ static void find_contacts(SegmentGraph *graph, Segment *segments, Boundary *boun
         lists[next[contacts[i].first]++] = i;
         lists[next[contacts[i].second]++] = i;
     }
+    graph->segments = segments;
     graph->contacts = contacts;
     graph->contact_count = count;
+}
+
+SegmentGraph graph_of_contacts(int segment_count, const Contact *contacts, int count,
+                               Arena *arena) {
+    SegmentGraph graph = {.segment_count = segment_count};
+    link_contacts(&graph, NEW_ZERO(arena, Segment, segment_count), contacts, count, arena);
+    return graph;
+}
+
+static void find_contacts(SegmentGraph *graph, Segment *segments, Boundary *boundaries,
+                          Arena *arena) {
+    Contact *contacts = NEW(arena, Contact, graph->boundary_count);
+    int count = 0;
+    for (int i = 0; i < graph->boundary_count; i++) {
+        Boundary *boundary = &boundaries[i];
+        if (!i || boundary->left != boundary[-1].left || boundary->right != boundary[-1].right)
+            contacts[count++] = (Contact){boundary->left, boundary->right, .first_boundary = i};
+        boundary->contact = count - 1;
+        contacts[count - 1].length += boundary->length;
+        contacts[count - 1].boundary_count++;
+    }
+    link_contacts(graph, segments, contacts, count, arena);
 }
 
 static void find_junctions(SegmentGraph *graph, Boundary *boundaries, Arena *arena) {
@@ -183,7 +186,6 @@ SegmentGraph segment_graph(LabelMap mask, int32_t void_id, Arena *arena) {
     Boundary *by_right = NEW(arena, Boundary, graph.boundary_count);
     sort_boundaries(&graph, false, boundaries, by_right, arena);
     sort_boundaries(&graph, true, by_right, boundaries, arena);
-    graph.segments = segments;
     graph.boundaries = boundaries;
     find_contacts(&graph, segments, boundaries, arena);
     find_junctions(&graph, boundaries, arena);
@@ -205,7 +207,7 @@ LabelMap mask_close_gaps(LabelMap mask, int32_t void_id, int widest, Arena *aren
     for (int y = 0; y < mask.height; y++) {
         int32_t *row = closed.ids + (size_t)y * width;
         for (int x = 0, end = 0; x < width; x = end) {
-            end = run_end(row, x, width);
+            end = label_run_end(row, x, width);
             if (row[x] != void_id)
                 continue;
             if (x > 0 && end < width && end - x <= widest) {

@@ -9,6 +9,8 @@
 
 #include "image/image.h"
 
+#include <string.h>
+
 enum { NO_SEGMENT = -1 };
 /* What a boundary ends at, when not at a junction. */
 enum { END_FRAME = -1, END_VOID = -2, END_CLOSED = -3 };
@@ -66,6 +68,10 @@ typedef struct {
  */
 SegmentGraph segment_graph(LabelMap mask, int32_t void_id, Arena *arena);
 
+/* A graph that knows only who touches whom, as is enough for inference. It holds on to `contacts`.
+ */
+SegmentGraph graph_of_contacts(int segment_count, const Contact *contacts, int count, Arena *arena);
+
 /* A copy in which runs of void, at most `widest` pixels across or down between two segments, are
  * shared out between them. Segments only grow. `mask` itself when there is no void id. */
 LabelMap mask_close_gaps(LabelMap mask, int32_t void_id, int widest, Arena *arena);
@@ -73,6 +79,17 @@ LabelMap mask_close_gaps(LabelMap mask, int32_t void_id, int widest, Arena *aren
 /* By binary search; -1 when there is none. */
 int graph_find_segment(const SegmentGraph *graph, int32_t id);
 int graph_find_contact(const SegmentGraph *graph, int segment, int other);
+
+/* One past the last pixel of a row that continues row[x]. */
+static inline int label_run_end(const int32_t *row, int x, int width) {
+    enum { SKIP = 8 };
+    int end = x + 1;
+    while (end + SKIP <= width && !memcmp(row + end, row + end - 1, SKIP * sizeof *row))
+        end += SKIP;
+    while (end < width && row[end] == row[x])
+        end++;
+    return end;
+}
 
 /* NO_SEGMENT also outside the frame. */
 static inline int graph_segment_at(const SegmentGraph *graph, int x, int y) {

@@ -21,6 +21,14 @@ typedef struct {
     const float *confidences;
 } Ordering;
 
-/* `photo` shows the mask's view at any size. `void_id` is negative when there is none. */
-Ordering order_segments(const Orderer *orderer, Image photo, LabelMap mask, int32_t void_id,
-                        Arena *arena);
+/* Automatic segments are less often whole objects, and the default learns what that changes. */
+typedef enum { MASK_GIVEN, MASK_AUTOMATIC, MASK_KINDS } MaskKind;
+
+typedef struct {
+    LabelMap map;
+    int32_t void_id; /* negative when there is none */
+    MaskKind kind;
+} Mask;
+
+/* `photo` shows the mask's view at any size. */
+Ordering order_segments(const Orderer *orderer, Image photo, Mask mask, Arena *arena);
