@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     Sources sources;
     size_t count;
-    const DatasetEntry *entries; /* by argument, then key */
+    DatasetEntry *entries; /* by argument, then key */
     /* Messages, each naming a file. A fault is a sample that cannot be used: an unsupported
      * format, two photographs with one key, an unsafe name. A stray belongs to no sample. */
     size_t fault_count, stray_count;
@@ -46,9 +46,13 @@ bool dataset_find_sources(const char *const *paths, size_t count, Arena *arena, 
 bool dataset_list_source(const Source *source, Arena *arena, Bytes *listing, Error *error);
 Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena);
 
-/* The three steps in one process. */
+/* The three steps in one process. A source that cannot be listed is a fault, or an error if it is
+ * the only one. */
 bool dataset_open(const char *const *paths, size_t count, Arena *arena, Dataset *dataset,
                   Error *error);
+
+/* Forgets every entry's file of one part, so that it is never read. */
+void dataset_drop_part(Dataset *dataset, SamplePart part);
 
 /* Reads a seekable entry's files, and sets the sample's key and files. Any thread may call it. */
 bool dataset_fetch(const Dataset *dataset, size_t entry, Arena *arena, Sample *sample,
@@ -57,7 +61,9 @@ bool dataset_fetch(const Dataset *dataset, size_t entry, Arena *arena, Sample *s
 /* The sample's key and files last until the visitor returns. */
 typedef bool SampleVisitor(void *context, size_t entry, const Sample *sample, Error *error);
 
-/* Visits the entries marked in `wanted`, seekable or not, reading each source that holds one of
- * them once, from front to back. */
+/* Visits the entries marked in `wanted` (NULL for all), seekable or not, reading each source that
+ * holds one of them from front to back. It does so once, unless the files of many samples lie so
+ * far apart that more than STREAM_HELD_BYTES would wait in memory. */
+enum { STREAM_HELD_BYTES = 1 << 27 };
 bool dataset_stream(const Dataset *dataset, const bool *wanted, SampleVisitor *visit, void *context,
                     Error *error);

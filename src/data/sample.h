@@ -10,6 +10,7 @@ typedef enum { PART_PHOTO, PART_DEPTH, PART_SEGMENTS, PART_NOTES, PART_COUNT } S
 typedef struct {
     const char *name; /* for messages, as "set.tar: a.jpg"; NULL when the sample has no such file */
     Bytes bytes;
+    const char *fault; /* static text, when the file could not be read; sample_open reports it */
 } SampleFile;
 
 typedef enum { FOCAL_UNKNOWN, FOCAL_OPTION, FOCAL_NOTES, FOCAL_EXIF, FOCAL_MODEL } FocalSource;
@@ -33,11 +34,15 @@ typedef struct {
 enum { NO_VOID = -1 };
 typedef enum { KIND_UNKNOWN = -1, KIND_MAN_MADE, KIND_NATURAL, KIND_COUNT } SceneKind;
 
+/* Whether a mask and a depth map lie as the photograph is shown, or as its pixels are stored. */
+typedef enum { FRAME_UNSTATED, FRAME_UPRIGHT, FRAME_STORED } MapFrame;
+
 /* KEY.json, checked. An absent number is NaN and an absent text NULL. */
 typedef struct {
     const json_t *json; /* every field; an empty object when there is no file */
     double depth_scale; /* 1000 when absent */
     int32_t void_id;
+    MapFrame frame;
     bool has_order;
     size_t order_count;
     const OrderedPair *order;
@@ -57,8 +62,8 @@ typedef struct {
     Notes notes;
 } Sample;
 
-/* Prediction reads only the camera, `void` and `depth_scale`, so a fault in the truth does not
- * stop it. */
+/* Prediction reads only the camera, `void`, `frame` and `depth_scale`, so a fault in the truth does
+ * not stop it. */
 typedef enum { SAMPLE_FOR_PREDICTION, SAMPLE_WITH_TRUTH } SampleUse;
 
 /* Reads the photograph's header and the notes. */
@@ -80,6 +85,10 @@ bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error
 
 /* `mean_depth`, else the depth map's geometric mean, else NaN. */
 bool sample_mean_depth(const Sample *sample, Arena *arena, double *metres, Error *error);
+
+/* Checks KEY.json's text. `camera` gets the fields that are given, and NaN for the others. */
+bool notes_parse(Bytes file, SampleUse use, Arena *arena, Notes *notes, Camera *camera,
+                 Error *error);
 
 /* "man-made" or "natural". */
 const char *scene_kind_name(SceneKind kind);

@@ -1,0 +1,159 @@
+#include "data/member.h"
+
+#include "base/numeric.h"
+#include "data/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Member member;
+    size_t argument;
+    NameParts parts;
+} Indexed;
+
+typedef struct {
+    Arena *arena;
+    Sources sources;
+    LIST(DatasetEntry) entries;
+    LIST(const char *) faults, strays;
+} Index;
+
+static const char *label(const Index *index, const Member *member) {
+    return member_label(&index->sources, member, index->arena);
+}
+
+static void add_fault(Index *index, const Member *member, const char *cause) {
+    PUSH(index->arena, index->faults,
+         arena_printf(index->arena, "%s: %s", label(index, member), cause));
+}
+
+static void add_stray(Index *index, const Member *member, const char *cause) {
+    PUSH(index->arena, index->strays,
+         arena_printf(index->arena, "%s: %s", label(index, member), cause));
+}
+
+static int compare_keys(const Indexed *a, const Indexed *b) {
+    if (a->argument != b->argument)
+        return COMPARE(a->argument, b->argument);
+    int order =
+        memcmp(a->member.name, b->member.name, MIN(a->parts.key_length, b->parts.key_length));
+    return order ? order : COMPARE(a->parts.key_length, b->parts.key_length);
+}
+
+static int by_key_then_role(const void *first, const void *second) {
+    const Indexed *a = first, *b = second;
+    int order = compare_keys(a, b);
+    order = order ? order : COMPARE(a->parts.role, b->parts.role);
+    order = order ? order : COMPARE(a->member.source, b->member.source);
+    return order ? order : strcmp(a->member.name, b->member.name);
+}
+
+/* Why a file cannot join a sample, or NULL. */
+static const char *objection(const Index *index, const Indexed *file, const DatasetEntry *entry) {
+    const Location *location = &file->member.location;
+    const Member *rival = entry->members[file->parts.role];
+    if (name_escapes(file->member.name))
+        return "its name leads outside the data set";
+    if (location->access == ACCESS_NONE)
+        return "is a link to a file that is not in the archive";
+    if (location->size > part_limit(file->parts.role))
+        return arena_printf(index->arena, "has %zu bytes, past the limit of %zu",
+                            (size_t)location->size, part_limit(file->parts.role));
+    return rival ? arena_printf(index->arena, "has the same key as %s", label(index, rival)) : NULL;
+}
+
+/* `files` share a key, and are sorted by role. */
+static void index_sample(Index *index, const Indexed *files, size_t count) {
+    bool has_photo = files[0].parts.role == PART_PHOTO;
+    size_t faults_before = index->faults.count;
+    DatasetEntry entry = {.source = files[0].member.source, .seekable = true};
+    for (const Indexed *file = files; file < files + count; file++) {
+        const Member *member = &file->member;
+        int role = file->parts.role;
+        const char *cause = has_photo && role < PART_COUNT ? objection(index, file, &entry) : NULL;
+        if (role == ROLE_UNSUPPORTED) {
+            /* Cameras save a raw file beside the JPEG. */
+            (has_photo ? add_stray : add_fault)(
+                index, member,
+                arena_printf(index->arena,
+                             "the %s format is unsupported: convert it to JPEG or PNG",
+                             member->name + file->parts.key_length + 1));
+        } else if (role == ROLE_IGNORED) {
+            add_stray(index, member, "is named as a prediction or a hidden file, not a photograph");
+        } else if (role >= PART_COUNT || !has_photo) {
+            add_stray(index, member, "belongs to no sample");
+        } else if (cause) {
+            add_fault(index, member, cause);
+        } else {
+            entry.members[role] = member;
+            entry.bytes += member->location.size;
+            entry.seekable &= member->location.access != ACCESS_STREAM;
+        }
+    }
+    if (!has_photo || index->faults.count > faults_before)
+        return;
+    entry.key =
+        arena_printf(index->arena, "%.*s", (int)files->parts.key_length, files->member.name);
+    PUSH(index->arena, index->entries, entry);
+}
+
+static Dataset finish_index(Index *index, const Bytes *listings) {
+    size_t count = 0;
+    Member member;
+    for (size_t source = 0; source < index->sources.count; source++)
+        for (Bytes rest = listings[source]; listing_next(&rest, &member);)
+            count++;
+    Indexed *files = NEW(index->arena, Indexed, count);
+    count = 0;
+    for (member.source = 0; member.source < index->sources.count; member.source++) {
+        const Source *source = &index->sources.items[member.source];
+        Bytes rest = listings[member.source];
+        rest.data = NEW_COPY(index->arena, char, rest.data, rest.size);
+        while (listing_next(&rest, &member)) {
+            NameParts parts = name_parts(member.name);
+            /* A file that is asked for by name is tried, whatever its suffix. */
+            if (source->kind == SOURCE_PHOTO && parts.role == ROLE_OTHER)
+                parts.role = PART_PHOTO;
+            if (source->kind == SOURCE_PHOTO || parts.role != ROLE_IGNORED)
+                files[count++] = (Indexed){member, source->argument, parts};
+        }
+    }
+    qsort(files, count, sizeof *files, by_key_then_role);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && !compare_keys(&files[start], &files[end]))
+            end++;
+        index_sample(index, files + start, end - start);
+    }
+    return (Dataset){index->sources,      index->entries.count, index->entries.items,
+                     index->faults.count, index->strays.count,  index->faults.items,
+                     index->strays.items};
+}
+
+Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena) {
+    return finish_index(&(Index){.arena = arena, .sources = sources}, listings);
+}
+
+bool dataset_open(const char *const *paths, size_t count, Arena *arena, Dataset *dataset,
+                  Error *error) {
+    Index index = {.arena = arena};
+    if (!dataset_find_sources(paths, count, arena, &index.sources, error))
+        return false;
+    Bytes *listings = NEW(arena, Bytes, index.sources.count);
+    for (size_t i = 0; i < index.sources.count; i++)
+        if (!dataset_list_source(&index.sources.items[i], arena, &listings[i], error))
+            PUSH(arena, index.faults, arena_printf(arena, "%s", error->message));
+    if (index.sources.count == 1 && index.faults.count)
+        return false;
+    *dataset = finish_index(&index, listings);
+    return true;
+}
+
+void dataset_drop_part(Dataset *dataset, SamplePart part) {
+    for (size_t i = 0; i < dataset->count; i++) {
+        DatasetEntry *entry = &dataset->entries[i];
+        if (entry->members[part])
+            entry->bytes -= entry->members[part]->location.size;
+        entry->members[part] = NULL;
+    }
+}

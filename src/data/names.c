@@ -1,0 +1,79 @@
+#include "data/names.h"
+
+#include "base/file.h"
+#include "base/numeric.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* The first match counts. */
+static const struct {
+    int role;
+    const char *suffixes;
+} roles[] = {
+    {PART_DEPTH, ".depth.png .depth.npy"},
+    {PART_SEGMENTS, ".seg.png"},
+    {PART_PHOTO, ".jpg .jpeg .png"},
+    {PART_NOTES, ".json"},
+    {ROLE_ARCHIVE, ".tar .tar.gz .tgz .tar.zst .tzst .tar.xz .txz .tar.bz2 .zip"},
+    {ROLE_UNSUPPORTED, ".heic .heif .hif .avif .webp .tif .tiff .gif .bmp .jxl .jp2 .exr .ppm .pgm "
+                       ".raw .dng .cr2 .cr3 .crw .nef .nrw .arw .orf .raf .rw2 .pef .srw"},
+};
+
+bool folder_is_ignored(const char *name, size_t length) {
+    static const char resources[] = "__MACOSX";
+    bool hidden = name[0] == '.' && !(length == 2 && name[1] == '.');
+    return hidden || (length == strlen(resources) && !strncmp(name, resources, length));
+}
+
+static bool is_ignored(const char *name) {
+    for (const char *slash; (slash = strchr(name, '/')); name = slash + 1)
+        if (folder_is_ignored(name, (size_t)(slash - name)))
+            return true;
+    return !strncmp(name, "._", 2) || strstr(name, ".pred.") || !strcasecmp(name, "Thumbs.db") ||
+           !strcasecmp(name, "desktop.ini");
+}
+
+NameParts name_parts(const char *name) {
+    size_t length = strlen(name), base_length = strlen(path_base(name));
+    if (is_ignored(name))
+        return (NameParts){ROLE_IGNORED, length};
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        for (const char *suffix = roles[i].suffixes; *suffix;) {
+            size_t size = strcspn(suffix, " ");
+            if (size < base_length && !strncasecmp(name + length - size, suffix, size))
+                return (NameParts){roles[i].role, length - size};
+            suffix += size + (suffix[size] == ' ');
+        }
+    return (NameParts){*path_base(name) == '.' ? ROLE_IGNORED : ROLE_OTHER, length};
+}
+
+const char *name_normalise(const char *name, Arena *arena) {
+    char *clean = NEW(arena, char, strlen(name) + 2);
+    size_t used = 0, depth = 0;
+    while (*(name += strspn(name, "/\\"))) {
+        size_t size = strcspn(name, "/\\");
+        bool climbs = size == 2 && !strncmp(name, "..", 2);
+        if (climbs && depth) {
+            for (used--, depth--; used && clean[used - 1] != '/';)
+                used--;
+        } else if (size != 1 || *name != '.') {
+            memcpy(clean + used, name, size);
+            used += size;
+            clean[used++] = '/';
+            depth += !climbs;
+        }
+        name += size;
+    }
+    clean[used ? used - 1 : 0] = '\0';
+    return clean;
+}
+
+bool name_escapes(const char *name) {
+    return !strncmp(name, "../", 3);
+}
+
+const char *path_join(const char *folder, const char *name, Arena *arena) {
+    bool closed = !*folder || folder[strlen(folder) - 1] == '/';
+    return arena_printf(arena, "%s%s%s", folder, closed ? "" : "/", name);
+}

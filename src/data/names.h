@@ -1,0 +1,30 @@
+/* What a file in a data set is, going by its name. Suffixes may be in either case. */
+#pragma once
+
+#include "data/sample.h"
+
+/* The first roles are the SampleParts. */
+typedef enum {
+    ROLE_UNSUPPORTED = PART_COUNT, /* a picture in a format that is not read */
+    ROLE_ARCHIVE,
+    ROLE_OTHER,
+    ROLE_IGNORED, /* predictions, and what file managers leave behind */
+} Role;
+
+typedef struct {
+    int role;          /* a SamplePart or a Role */
+    size_t key_length; /* the name less its suffix */
+} NameParts;
+
+NameParts name_parts(const char *name);
+
+/* Hidden folders and __MACOSX hold no samples. */
+bool folder_is_ignored(const char *name, size_t length);
+
+/* A member's name with forward slashes, and without a leading slash, "." or "x/..". */
+const char *name_normalise(const char *name, Arena *arena);
+
+/* Whether a normalised name leads out of its folder. */
+bool name_escapes(const char *name);
+
+const char *path_join(const char *folder, const char *name, Arena *arena);

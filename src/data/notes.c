@@ -1,0 +1,146 @@
+#include "data/sample.h"
+
+#include "base/input_limits.h"
+#include "base/numeric.h"
+
+#include <string.h>
+
+enum { DEFAULT_DEPTH_SCALE = 1000, LARGEST_ID = (1 << 24) - 1 };
+/* Keeps every product of two fields within a float. */
+static const double LARGEST_NUMBER = 1e12;
+
+const char *scene_kind_name(SceneKind kind) {
+    return kind == KIND_NATURAL ? "natural" : "man-made";
+}
+
+/* null is the same as absent. */
+static const json_t *field(const json_t *json, const char *name) {
+    const json_t *value = json_object_get(json, name);
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool read_number(const json_t *json, const char *name, double *number, Error *error) {
+    const json_t *value = field(json, name);
+    if (!value)
+        return true;
+    *number = json_number_value(value);
+    if (!json_is_number(value))
+        return fail(error, "`%s` must be a number", name);
+    return fabs(*number) <= LARGEST_NUMBER || fail(error, "`%s` is too large", name);
+}
+
+static bool read_positive(const json_t *json, const char *name, double *number, Error *error) {
+    return read_number(json, name, number, error) &&
+           (isnan(*number) || *number >= 1 / LARGEST_NUMBER ||
+            fail(error, "`%s` must be above 0, not %g", name, *number));
+}
+
+static bool read_id(const json_t *value, const char *name, int32_t *id, Error *error) {
+    double number = json_number_value(value);
+    if (!json_is_number(value) || number < 0 || number > LARGEST_ID || number != floor(number))
+        return fail(error, "a segment id in `%s` must be a whole number from 0 to %d", name,
+                    LARGEST_ID);
+    *id = (int32_t)number;
+    return true;
+}
+
+static bool read_ids(const json_t *json, const char *name, Arena *arena, IdList *list,
+                     Error *error) {
+    const json_t *value = field(json, name);
+    if (value && !json_is_array(value))
+        return fail(error, "`%s` must be a list of segment ids", name);
+    int32_t *ids = NEW(arena, int32_t, json_array_size(value));
+    *list = (IdList){value != NULL, json_array_size(value), ids};
+    for (size_t i = 0; i < list->count; i++)
+        if (!read_id(json_array_get(value, i), name, &ids[i], error))
+            return false;
+    return true;
+}
+
+static bool read_order(Notes *notes, Arena *arena, Error *error) {
+    static const char shape[] = "`order` must be a list of [front, behind] pairs";
+    const json_t *value = field(notes->json, "order");
+    if (value && !json_is_array(value))
+        return fail(error, shape);
+    OrderedPair *pairs = NEW(arena, OrderedPair, json_array_size(value));
+    notes->has_order = value != NULL;
+    notes->order_count = json_array_size(value);
+    notes->order = pairs;
+    for (size_t i = 0; i < notes->order_count; i++) {
+        const json_t *pair = json_array_get(value, i);
+        if (json_array_size(pair) != 2)
+            return fail(error, shape);
+        if (!read_id(json_array_get(pair, 0), "order", &pairs[i].front, error) ||
+            !read_id(json_array_get(pair, 1), "order", &pairs[i].behind, error))
+            return false;
+        if (pairs[i].front == pairs[i].behind)
+            return fail(error, "`order` puts segment %d in front of itself", pairs[i].front);
+    }
+    return true;
+}
+
+/* Spreadsheets turn a name such as 12 into a number. */
+static bool read_name(const json_t *json, const char *name, Arena *arena, const char **text,
+                      Error *error) {
+    const json_t *value = field(json, name);
+    *text = json_is_number(value) ? arena_printf(arena, "%.17g", json_number_value(value))
+                                  : json_string_value(value);
+    return !value || *text || fail(error, "`%s` must be text", name);
+}
+
+/* Sets `choice` to 0 or 1, or to -1 when the field is absent. */
+static bool read_choice(const json_t *json, const char *name, const char *first, const char *second,
+                        int *choice, Error *error) {
+    const json_t *value = field(json, name);
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    *choice = !strcmp(text, first) ? 0 : !strcmp(text, second) ? 1 : -1;
+    return !value || *choice >= 0 ||
+           fail(error, "`%s` must be \"%s\" or \"%s\"", name, first, second);
+}
+
+static bool read_truth(Notes *notes, Arena *arena, Error *error) {
+    const json_t *json = notes->json;
+    int kind;
+    if (!read_choice(json, "kind", scene_kind_name(KIND_MAN_MADE), scene_kind_name(KIND_NATURAL),
+                     &kind, error))
+        return false;
+    notes->kind = (SceneKind)kind;
+    return read_order(notes, arena, error) && read_ids(json, "sky", arena, &notes->sky, error) &&
+           read_ids(json, "ground", arena, &notes->ground, error) &&
+           read_number(json, "horizon", &notes->horizon, error) &&
+           read_positive(json, "mean_depth", &notes->mean_depth, error) &&
+           read_number(json, "depth_rank", &notes->depth_rank, error) &&
+           read_name(json, "stage", arena, &notes->stage, error) &&
+           read_name(json, "scene", arena, &notes->scene, error);
+}
+
+bool notes_parse(Bytes file, SampleUse use, Arena *arena, Notes *notes, Camera *camera,
+                 Error *error) {
+    if (file.size > LIMIT_JSON_BYTES)
+        return fail(error, "has %zu bytes, past the limit of %d", file.size, LIMIT_JSON_BYTES);
+    const json_t *json = json_parse(file, arena, error);
+    if (!json)
+        return false;
+    if (!json_is_object(json))
+        return fail(error, "must hold a JSON object");
+    *notes = (Notes){.json = json,
+                     .depth_scale = DEFAULT_DEPTH_SCALE,
+                     .void_id = NO_VOID,
+                     .horizon = NAN,
+                     .mean_depth = NAN,
+                     .depth_rank = NAN,
+                     .kind = KIND_UNKNOWN};
+    *camera = (Camera){NAN, NAN, NAN, NAN, FOCAL_UNKNOWN};
+    int frame;
+    if (!read_choice(json, "frame", "upright", "stored", &frame, error))
+        return false;
+    notes->frame = (MapFrame)(FRAME_UPRIGHT + frame);
+    const json_t *void_id = field(json, "void");
+    return (!void_id || read_id(void_id, "void", &notes->void_id, error)) &&
+           read_positive(json, "depth_scale", &notes->depth_scale, error) &&
+           read_positive(json, "fx", &camera->fx, error) &&
+           read_positive(json, "fy", &camera->fy, error) &&
+           read_number(json, "cx", &camera->cx, error) &&
+           read_number(json, "cy", &camera->cy, error) &&
+           (use == SAMPLE_FOR_PREDICTION || read_truth(notes, arena, error));
+}

@@ -1,0 +1,181 @@
+#include "data/sample.h"
+
+#include "base/numeric.h"
+#include "data/census.h"
+#include "data/npy.h"
+#include "image/orient.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const double ASPECT_TOLERANCE = 0.02;
+/* Of the longer side: a view of 169 degrees. */
+static const double SHORTEST_FOCAL = 0.05;
+
+static bool fail_in_part(const Sample *sample, SamplePart part, Error *error) {
+    return fail_in(error, "%s", sample->files[part].name);
+}
+
+static bool complete_camera(Camera *camera, const PhotoHeader *header, Error *error) {
+    if (isnan(camera->cx))
+        camera->cx = (header->width - 1) / 2.0;
+    if (isnan(camera->cy))
+        camera->cy = (header->height - 1) / 2.0;
+    if (isnan(camera->fx) && isnan(camera->fy)) {
+        camera->fx = camera->fy = header->focal_pixels;
+        camera->source = header->focal_pixels > 0 ? FOCAL_EXIF : FOCAL_UNKNOWN;
+        return true;
+    }
+    camera->fx = isnan(camera->fx) ? camera->fy : camera->fx;
+    camera->fy = isnan(camera->fy) ? camera->fx : camera->fy;
+    camera->source = FOCAL_NOTES;
+    double focal = fmin(camera->fx, camera->fy);
+    return focal >= SHORTEST_FOCAL * MAX(header->width, header->height) ||
+           fail(error,
+                "a focal length of %g is not in pixels of a %dx%d photograph, as `fx` and `fy` "
+                "must be",
+                focal, header->width, header->height);
+}
+
+bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error) {
+    for (int part = 0; part < PART_COUNT; part++) {
+        const SampleFile *file = &sample->files[part];
+        if (file->fault && (use == SAMPLE_WITH_TRUTH || part != PART_DEPTH))
+            return fail(error, "%s: %s", file->name, file->fault);
+    }
+    PhotoHeader header;
+    if (!photo_read_header(sample->files[PART_PHOTO].bytes, arena, &header, error))
+        return fail_in_part(sample, PART_PHOTO, error);
+    sample->width = header.width;
+    sample->height = header.height;
+    sample->orientation = header.orientation;
+    Bytes notes =
+        sample_has(sample, PART_NOTES) ? sample->files[PART_NOTES].bytes : (Bytes){"{}", 2};
+    return (notes_parse(notes, use, arena, &sample->notes, &sample->camera, error) &&
+            complete_camera(&sample->camera, &header, error)) ||
+           fail_in_part(sample, PART_NOTES, error);
+}
+
+bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image *photo,
+                  Error *error) {
+    return photo_decode(sample->files[PART_PHOTO].bytes, least_pixels, arena, photo, error) ||
+           fail_in_part(sample, PART_PHOTO, error);
+}
+
+static bool map_fits(const Sample *sample, SamplePart part, int width, int height) {
+    if (part == PART_SEGMENTS)
+        return width == sample->width && height == sample->height;
+    double ratio = (double)width * sample->height / ((double)height * sample->width);
+    return fabs(ratio - 1) <= ASPECT_TOLERANCE;
+}
+
+/* The turn that brings a mask or depth map of this size onto the upright photograph. */
+static bool map_orientation(const Sample *sample, SamplePart part, int width, int height,
+                            int *orientation, Error *error) {
+    bool swaps = orientation_swaps_sides(sample->orientation);
+    bool turned = sample->orientation != ORIENTATION_UPRIGHT;
+    MapFrame frame = turned ? sample->notes.frame : FRAME_UPRIGHT;
+    bool as_upright = frame != FRAME_STORED && map_fits(sample, part, width, height);
+    bool as_stored = frame != FRAME_UPRIGHT &&
+                     map_fits(sample, part, swaps ? height : width, swaps ? width : height);
+    *orientation = as_stored ? sample->orientation : ORIENTATION_UPRIGHT;
+    if (as_upright && as_stored)
+        return fail(
+            error,
+            "the photograph is rotated by EXIF orientation %d, and this could lie either way: "
+            "put \"frame\": \"upright\" or \"stored\" in the sample's JSON",
+            sample->orientation);
+    if (as_upright || as_stored)
+        return true;
+    bool compare_stored = swaps && frame == FRAME_STORED;
+    return fail(error, "is %dx%d, but the photograph is %dx%d: %s", width, height,
+                compare_stored ? sample->height : sample->width,
+                compare_stored ? sample->width : sample->height,
+                part == PART_SEGMENTS ? "a mask must have the same size"
+                                      : "the aspect ratios must agree to within 2%");
+}
+
+static bool check_named(IdSet present, const char *field, int32_t id, Error *error) {
+    return id_set_has(present, id) ||
+           fail(error, "`%s` names segment %d, which is not in the mask", field, id);
+}
+
+static bool check_named_segments(const Notes *notes, IdSet present, Error *error) {
+    bool found = true;
+    for (size_t i = 0; found && i < notes->order_count; i++)
+        found = check_named(present, "order", notes->order[i].front, error) &&
+                check_named(present, "order", notes->order[i].behind, error);
+    for (size_t i = 0; found && i < notes->sky.count; i++)
+        found = check_named(present, "sky", notes->sky.ids[i], error);
+    for (size_t i = 0; found && i < notes->ground.count; i++)
+        found = check_named(present, "ground", notes->ground.ids[i], error);
+    return found;
+}
+
+bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error) {
+    int orientation;
+    IdSet present;
+    if (!mask_decode(sample->files[PART_SEGMENTS].bytes, arena, segments, error) ||
+        !map_orientation(sample, PART_SEGMENTS, segments->width, segments->height, &orientation,
+                         error) ||
+        !mask_census(*segments, arena, &present, error))
+        return fail_in_part(sample, PART_SEGMENTS, error);
+    *segments = label_map_orient(*segments, orientation, arena);
+    return check_named_segments(&sample->notes, present, error) ||
+           fail_in_part(sample, PART_NOTES, error);
+}
+
+static bool to_metres(Plane depth, float units_a_metre, Error *error) {
+    int any_known = 0, any_negative = 0;
+    for (size_t i = 0; i < PIXELS(depth); i++) {
+        float metres = depth.values[i] / units_a_metre;
+        depth.values[i] = metres = isfinite(metres) ? metres : 0;
+        any_known |= metres > 0;
+        any_negative |= metres < 0;
+    }
+    if (any_negative)
+        return fail(error, "has negative depths: unknown depth is 0, NaN or infinity");
+    return any_known || fail(error, "has no known depth");
+}
+
+bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error) {
+    const SampleFile *file = &sample->files[PART_DEPTH];
+    const char *suffix = strrchr(file->name, '.');
+    bool floats = suffix && !strcasecmp(suffix, ".npy");
+    int orientation;
+    if (!(floats ? npy_to_plane : levels_decode)(file->bytes, arena, depth, error) ||
+        !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error) ||
+        !to_metres(*depth, floats ? 1 : (float)sample->notes.depth_scale, error))
+        return fail_in_part(sample, PART_DEPTH, error);
+    *depth = plane_orient(*depth, orientation, arena);
+    return true;
+}
+
+/* Multiplies, and takes one logarithm at the end in place of one a pixel. */
+static double geometric_mean(Plane depth) {
+    double fraction = 1, exponent = 0;
+    size_t known = 0;
+    for (size_t i = 0; i < PIXELS(depth); i++) {
+        known += depth.values[i] > 0;
+        fraction *= depth.values[i] > 0 ? depth.values[i] : 1;
+        if (fraction > 0x1p800 || fraction < 0x1p-800) {
+            int shift;
+            fraction = frexp(fraction, &shift);
+            exponent += shift;
+        }
+    }
+    return exp2((exponent + log2(fraction)) / (double)known);
+}
+
+bool sample_mean_depth(const Sample *sample, Arena *arena, double *metres, Error *error) {
+    *metres = sample->notes.mean_depth;
+    if (!isnan(*metres) || !sample_has(sample, PART_DEPTH))
+        return true;
+    ArenaMark mark = arena_mark(arena);
+    Plane depth;
+    bool done = sample_depth(sample, arena, &depth, error);
+    if (done)
+        *metres = geometric_mean(depth);
+    arena_rewind(arena, mark);
+    return done;
+}
