@@ -1,4 +1,6 @@
-/* Gradient-boosted trees across ranks, on binned features and summed histograms. */
+/* Gradient-boosted trees across ranks, on binned features and summed histograms: each tree is a
+ * Newton step on the weighted loss (Friedman, 2001; Chen and Guestrin, 2016). All sums are over
+ * integers, so the forest is the same for any ranks and threads. The arenas own the results. */
 #pragma once
 
 #include "learn/rows.h"
@@ -14,10 +16,12 @@ typedef enum {
 typedef struct {
     const char *name; /* for progress */
     BoostLoss loss;
-    int trees, depth; /* at most */
-    double learning_rate, l2, least_leaf_weight, huber_width;
-    double row_share, feature_share; /* drawn anew for each tree */
-    int patience;                    /* trees without a better held-out loss before it stops */
+    int trees, depth; /* at most; a depth of 1 to TREE_MOST_DEPTH */
+    double learning_rate, huber_width;
+    double l2,
+        least_leaf_weight; /* in sums of weight x curvature, which for classes is p (1 - p) */
+    double row_share, feature_share; /* drawn anew for each tree; badly fitted rows more often */
+    int patience; /* trees without a better held-out loss before it stops; 0: keep all */
     uint64_t seed;
 } BoostSettings;
 

@@ -1,0 +1,45 @@
+#include "shim.h"
+
+#include "base/numeric.h"
+#include "learn/boost.h"
+
+static Arena arena;
+static BoostResult trained;
+
+/* Fits all `count` rows. `options` holds trees, depth, rate, l2, least leaf weight, the row and
+ * feature shares, and Huber's width. */
+double shim_boost_train(const float *features, const float *targets, const float *weights,
+                        int count, int dims, int loss, const double *options) {
+    enum { BLOCK = 1000 };
+    arena_reset(&arena);
+    LIST(RowBlock) blocks = {0};
+    for (size_t at = 0; at < (size_t)count; at += BLOCK)
+        PUSH(&arena, blocks,
+             (RowBlock){{at, 0},
+                        MIN(BLOCK, count - at),
+                        features + at * dims,
+                        targets + at,
+                        weights ? weights + at : NULL});
+    BoostSettings settings = boost_defaults("trees", loss);
+    settings.trees = (int)options[0];
+    settings.depth = (int)options[1];
+    settings.learning_rate = options[2];
+    settings.l2 = options[3];
+    settings.least_leaf_weight = options[4];
+    settings.row_share = options[5];
+    settings.feature_share = options[6];
+    settings.huber_width = options[7];
+    Team team = team_alone();
+    BinnedRows *binned;
+    Error error;
+    bool ok =
+        boost_bin(&team, &(Rows){blocks.items, blocks.count, dims}, &arena, &binned, &error) &&
+        boost_train(&team, binned, (Split){TRAINING_FOLDS, 0}, &settings, &arena, &trained, &error);
+    return ok ? trained.trees : -1;
+}
+
+/* With the forest that was trained last. */
+double shim_boost_predict(const float *features, int count, float *scores) {
+    forest_predict(trained.forest, features, count, scores);
+    return 0;
+}
