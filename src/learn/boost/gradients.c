@@ -12,10 +12,11 @@ typedef struct {
     _Alignas(ARENA_ALIGNMENT) float gradients[CHUNK], curvatures[CHUNK], losses[CHUNK];
 } Derivatives;
 
-/* exp(-x) for x >= 0 to five digits, in arithmetic that vectorises and is the same everywhere. */
+/* exp(-x) for x >= 0, to five digits or 2^-59, in arithmetic that vectorises and is the same
+ * everywhere. */
 static INLINE float decay(float x) {
-    float halvings = MIN(x, 30.F) * (float)M_LOG2E;
-    int32_t whole = (int32_t)(halvings + 0.5F), bits = (127 - whole) << 23;
+    float halvings = x * (float)M_LOG2E;
+    int32_t whole = (int32_t)(halvings + 0.5F), bits = (127 - MIN(whole, 60)) << 23;
     float rest = ((float)whole - halvings) * (float)M_LN2, power;
     memcpy(&power, &bits, sizeof power);
     float tail = 1.F / 6 + rest * (1.F / 24 + rest * (1.F / 120));
