@@ -4,13 +4,8 @@
  * numbers are the same in any order. */
 #pragma once
 
-#include "learn/rows.h"
-#include "learn/team.h"
+#include "learn/scaling.h"
 #include "model/linear.h"
-
-/* Writes one block's features, count x dims, so that callers can keep theirs in any compact form,
- * or pick columns. Runs on many threads at once, twice for each block. */
-typedef void RowFiller(const void *context, size_t block, float *features, Arena *scratch);
 
 typedef struct {
     Rows rows; /* origins, counts, targets and weights are still the caller's; features are not read
@@ -25,6 +20,21 @@ typedef struct {
  * memory can then go. `bulk` owns the result. Collective. */
 bool byte_rows_pack(Team *team, const Rows *rows, RowFiller *fill, const void *context, Arena *bulk,
                     ByteRows *packed, Error *error);
+
+/* The weights of the byte columns, as whole numbers of a unit. */
+typedef struct {
+    int outputs;
+    float unit;
+    int16_t *levels; /* outputs x stride */
+} ByteWeights;
+
+/* Rounds weights of standardised features, outputs x stride, into `rounded`, whose `levels` are the
+ * caller's; `weights` become what was kept of them. */
+void byte_weights_round(const ByteRows *packed, double *weights, ByteWeights *rounded);
+
+/* Adds the scores of one of this rank's blocks to `scores`, count x outputs. */
+void byte_rows_score(const ByteRows *packed, const ByteWeights *weights, size_t block,
+                     float *scores);
 
 /* Scores, count x outputs, of this rank's block under a map that was trained on `packed`: what
  * linear_predict gives, to within the rounding to bytes. Any thread may call it. */

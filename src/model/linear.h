@@ -24,6 +24,10 @@ static inline float standardised(float value, float mean, float scale) {
     return isnan(deviation) ? 0 : CLAMP(deviation, -LINEAR_REACH, LINEAR_REACH);
 }
 
+/* The same for one row, into memory that does not overlap it. */
+void standardise(const float *values, const float *mean, const float *scale, size_t count,
+                 float *deviations);
+
 /* Checks that the map goes from `dims` features to `outputs` scores. */
 bool linear_load(Section section, int dims, int outputs, Linear *linear, Error *error);
 void linear_save(const Linear *linear, Section section);

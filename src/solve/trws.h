@@ -2,8 +2,8 @@
  *
  *     sum_nodes unary[node][label] + sum_edges costs[label of first][label of second]
  *
- * and proves a lower bound that never falls from one sweep to the next. It is exact on a chain or
- * tree, and whenever the bound meets the energy. */
+ * and proves a lower bound that never falls from one sweep to the next. It is exact on a chain, and
+ * whenever the bound meets the energy. */
 #pragma once
 
 #include "base/arena.h"
@@ -35,4 +35,4 @@ typedef struct {
 /* Stops early once the bound meets the energy, or stalls. 30 sweeps are usually plenty. */
 MrfSolution trws_solve(const Mrf *mrf, int most_sweeps, Arena *arena);
 
-double mrf_energy(const Mrf *mrf, const int *labels, Arena *arena);
+double mrf_energy(const Mrf *mrf, const int *labels);

@@ -4,6 +4,6 @@
 
 #include "tasks/task.h"
 
-/* For Output.encode. It takes the camera from the prediction's JSON. */
+/* For Output.encode. The query's camera has a focal length. */
 bool encode_cloud(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
                   Error *error);
