@@ -23,10 +23,7 @@ KERNEL static float dot_kernel(const float *a, const float *b, size_t count) {
     float rest = 0;
     for (size_t i = whole; i < count; i++)
         rest += a[i] * b[i];
-    float quarter[4];
-    for (int lane = 0; lane < 4; lane++)
-        quarter[lane] = (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 4] + lanes[lane + 12]);
-    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest;
+    return sum_lanes(lanes) + rest;
 }
 
 float dot(const float *a, const float *b, size_t count) {

@@ -20,6 +20,13 @@
 
 enum { LANES = 16 };
 
+static INLINE float sum_lanes(const float lanes[LANES]) {
+    float quarter[4];
+    for (int lane = 0; lane < 4; lane++)
+        quarter[lane] = (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 4] + lanes[lane + 12]);
+    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
+}
+
 /* The name of the instruction set that kernels use on this CPU. */
 const char *simd_name(void);
 

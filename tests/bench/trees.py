@@ -26,8 +26,18 @@ def compare(name, classes):
         return np.mean(np.logaddexp(0, scores) - scores * test_y if classes else (scores - test_y) ** 2)
 
     def train_peer(sampling):
-        settings = {"tree_method": "hist", "max_bin": 64, "max_depth": DEPTH, "eta": RATE, "lambda": 5, "nthread": 1}
-        settings |= {"objective": "binary:logistic" if classes else "reg:squarederror", "base_score": float(y.mean())}
+        settings = {
+            "tree_method": "hist",
+            "max_bin": 64,
+            "max_depth": DEPTH,
+            "eta": RATE,
+            "lambda": 5,
+            "nthread": 1,
+        }
+        settings |= {
+            "objective": "binary:logistic" if classes else "reg:squarederror",
+            "base_score": float(y.mean()),
+        }
         settings |= {"subsample": sampling, "colsample_bytree": sampling}
         peers[sampling] = xgboost.train(settings, xgboost.QuantileDMatrix(x, y, max_bin=64, nthread=1), TREES)
 

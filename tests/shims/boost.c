@@ -1,6 +1,6 @@
 #include "shim.h"
 
-#include "base/numeric.h"
+#include "blocks.h"
 #include "learn/boost.h"
 
 static Arena arena;
@@ -10,16 +10,8 @@ static BoostResult trained;
  * feature shares, and Huber's width. */
 double shim_boost_train(const float *features, const float *targets, const float *weights,
                         int count, int dims, int loss, const double *options) {
-    enum { BLOCK = 1000 };
     arena_reset(&arena);
-    LIST(RowBlock) blocks = {0};
-    for (size_t at = 0; at < (size_t)count; at += BLOCK)
-        PUSH(&arena, blocks,
-             (RowBlock){{at, 0},
-                        MIN(BLOCK, count - at),
-                        features + at * dims,
-                        targets + at,
-                        weights ? weights + at : NULL});
+    Rows rows = cut_into_blocks((RowBlock){{0}, count, features, targets, weights}, dims, &arena);
     BoostSettings settings = boost_defaults("trees", loss);
     settings.trees = (int)options[0];
     settings.depth = (int)options[1];
@@ -33,7 +25,7 @@ double shim_boost_train(const float *features, const float *targets, const float
     BinnedRows *binned;
     Error error;
     bool ok =
-        boost_bin(&team, &(Rows){blocks.items, blocks.count, dims}, &arena, &binned, &error) &&
+        boost_bin(&team, &rows, &arena, &binned, &error) &&
         boost_train(&team, binned, (Split){TRAINING_FOLDS, 0}, &settings, &arena, &trained, &error);
     return ok ? trained.trees : -1;
 }
