@@ -1,12 +1,12 @@
 /* What the job relies on: the same bytes for any threads, order of samples or interruption. */
+#include "interrupter.h"
 #include "unit.h"
 
-#include "learn/step.h"
 #include "learn/svm.h"
 
 #include <omp.h>
 
-enum { BLOCKS = 25, ROWS = 20, DIMS = 40, MOST_STEPS = 16 };
+enum { BLOCKS = 25, ROWS = 20, DIMS = 40 };
 
 static Rows random_rows(bool reversed, Arena *arena) {
     RowBlock *blocks = NEW(arena, RowBlock, BLOCKS);
@@ -54,34 +54,6 @@ static void threads_and_order_do_not_matter(void **state) {
     omp_set_num_threads(1);
     assert_true(train(NULL, true, *state, &other));
     assert_same_model(&one, &other);
-}
-
-/* Keeps each step's state, and stops the job at every tick. */
-typedef struct {
-    Monitor monitor;
-    Arena *arena;
-    int step;
-    void *saved[MOST_STEPS][3];
-} Interrupter;
-
-static void restore(Monitor *monitor, const Step *step) {
-    Interrupter *keeper = (Interrupter *)monitor;
-    for (size_t i = 0; i < step->region_count && keeper->saved[keeper->step][i]; i++)
-        memcpy(step->regions[i].data, keeper->saved[keeper->step][i], step->regions[i].size);
-}
-
-static bool save_and_stop(Monitor *monitor, const Step *step, Report report, Error *error) {
-    (void)report, (void)error;
-    Interrupter *keeper = (Interrupter *)monitor;
-    for (size_t i = 0; i < step->region_count; i++)
-        keeper->saved[keeper->step][i] =
-            arena_copy(keeper->arena, step->regions[i].data, step->regions[i].size, 1);
-    return false;
-}
-
-static void next_step(Monitor *monitor, const Step *step) {
-    (void)step;
-    ((Interrupter *)monitor)->step++;
 }
 
 static void a_resumed_fit_gives_the_same_bytes(void **state) {

@@ -85,7 +85,7 @@ static void lay_tiles(Booster *booster, Split split, Arena *arena) {
 }
 
 /* Adds a new tree, if there is one, to the scores: the fitted rows stand at its level `reached`.
- * Then sums the terms, in two words each, so that they are exact for 2^56 rows. */
+ * Then sums the terms, in two words each, so that they are exact for 2^56 rows and 2^31 ranks. */
 static void survey_rows(Booster *booster, const Tree *tree, int reached) {
     __int128 sums[PARTS][TERMS] = {0};
     int64_t largest[PARTS][TERMS] = {0}, words[PARTS][TERMS][2];
