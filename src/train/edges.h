@@ -2,7 +2,9 @@
 #pragma once
 
 #include "tasks/edges/detector.h"
-#include "train/job.h"
+#include "train/trainer.h"
+
+extern const Trainer EDGES_TRAINER;
 
 /* The job's arena owns it. */
 typedef struct {

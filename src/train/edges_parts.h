@@ -1,0 +1,44 @@
+/* What the trainers of `edges` share. Functions that take the job are collective, and the job's
+ * arena owns what they learn. */
+#pragma once
+
+#include "regions/covering.h"
+#include "tasks/edges/methods.h"
+#include "train/job.h"
+
+/* At the working size. Without a mask, truth.ids is NULL and nothing is decoded. */
+typedef struct {
+    Image photo;
+    LabelMap truth;
+} MaskedPhoto;
+
+bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error);
+
+/* Whether a boundary parts two regions, and how much the example counts: more for a long border
+ * between pure regions, and nothing within void. An id of NO_VOID stands for void. */
+typedef struct {
+    float target, weight;
+} BorderLabel;
+
+BorderLabel border_label(const Majority sides[2], const float areas[2], float length);
+
+/* region_majorities, with NO_VOID for the void id. */
+Majority *true_majorities(const Sample *sample, LabelMap truth, Regions regions, Arena *arena);
+
+typedef struct {
+    const BorderLabel *labels;
+    const float *features; /* count x dims */
+    int count, dims;
+} Examples;
+
+/* At most `most` of the examples, the heavier the likelier, weighted so as to stand for all.
+ * `storage` has room for most x (dims + 2) values, and starts with the block's features. */
+RowBlock examples_draw(Examples examples, Origin origin, size_t most, float *storage);
+
+/* `steps` of 0 chooses them by the size of the set. */
+bool contours_train(Job *job, int steps, Network *network, Error *error);
+
+/* Trains the forests of a cascade that has its network. */
+bool rounds_train(Job *job, Cascade *cascade, Error *error);
+
+bool published_train(Job *job, EdgeMethod method, Published *published, Error *error);
