@@ -1,0 +1,45 @@
+/* A rendered world as the files of a sample. */
+#include "data/npy.h"
+#include "datasets/scenes/world.h"
+#include "datasets/synth.h"
+
+enum { JPEG_QUALITY = 90, NOTES_DIGITS = 9 };
+
+/* Names the sky and the ground where they show, and gives the geometric mean of the depths. */
+static void note_regions(const World *world, Rendering view, Arena *arena, json_t *notes) {
+    bool *shows = NEW_ZERO(arena, bool, world->segments + 1);
+    double log_sum = 0, known = 0;
+    for (size_t i = 0; i < PIXELS(view.depth); i++) {
+        shows[view.segments.ids[i]] = true;
+        if (isfinite(view.depth.values[i]))
+            log_sum += logf(view.depth.values[i]), known++;
+    }
+    if (shows[SKY_SEGMENT])
+        json_array_append_new(json_object_get(notes, "sky"), json_integer(SKY_SEGMENT));
+    for (const Solid *solid = world->solids; solid < world->solids + world->count; solid++)
+        if (solid->is_ground && shows[solid->segment])
+            json_array_append_new(json_object_get(notes, "ground"), json_integer(solid->segment));
+    if (known > 0)
+        json_object_set_new(notes, "mean_depth", json_real(exp(log_sum / known)));
+}
+
+void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    World *world = NEW_ZERO(arena, World, 1);
+    world->random = (Random){hash_mix(seed, index)};
+    world->size = size;
+    const char *stage = world_compose(world, index);
+    Rendering view = world_render(world, arena);
+
+    double focal = world->focal, cx = (size.width - 1) / 2.0, cy = (size.height - 1) / 2.0;
+    const char *kind = scene_kind_name(world->natural ? KIND_NATURAL : KIND_MAN_MADE);
+    json_t *notes = json_keep(arena, json_pack("{s:f, s:f, s:f, s:f, s:f, s:s, s:s, s:[], s:[]}",
+                                               "fx", focal, "fy", focal, "cx", cx, "cy", cy,
+                                               "horizon", cy + focal * tanf(world->pitch), "stage",
+                                               stage, "kind", kind, "sky", "ground"));
+    note_regions(world, view, arena, notes);
+
+    sample->files[PART_PHOTO] = (NewFile){".jpg", jpeg_from_image(view.photo, JPEG_QUALITY, arena)};
+    sample->files[PART_DEPTH] = (NewFile){".depth.npy", npy_from_plane(view.depth, arena)};
+    sample->files[PART_SEGMENTS] = (NewFile){".seg.png", png_from_mask(view.segments, arena)};
+    sample->files[PART_NOTES] = (NewFile){".json", json_text(notes, false, NOTES_DIGITS, arena)};
+}
