@@ -141,6 +141,16 @@ void arena_defer(Arena *arena, void (*release)(void *), void *object) {
     arena->cleanups = cleanup;
 }
 
+static void free_child(void *child) {
+    arena_free(child);
+}
+
+Arena *arena_child(Arena *parent) {
+    Arena *child = NEW_ZERO(parent, Arena, 1);
+    arena_defer(parent, free_child, child);
+    return child;
+}
+
 ArenaMark arena_mark(const Arena *arena) {
     return (ArenaMark){arena->newest, arena->used, arena->cleanups};
 }

@@ -56,6 +56,9 @@ char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) ARENA_R
 /* Ties another library's object to the arena: `release(object)` runs when the arena lets go. */
 void arena_defer(Arena *arena, void (*release)(void *), void *object);
 
+/* An arena that is freed with `parent`, but can be reset on its own or lent to another thread. */
+Arena *arena_child(Arena *parent) ARENA_RESULT;
+
 /* Rewinding to a mark drops what was allocated since. */
 ArenaMark arena_mark(const Arena *arena);
 void arena_rewind(Arena *arena, ArenaMark mark);

@@ -110,13 +110,8 @@ static bool list_photo(const char *path, Arena *arena, Buffer *listing, Error *e
     return true;
 }
 
-static void free_arena(void *arena) {
-    arena_free(arena);
-}
-
 bool dataset_list_source(const Source *source, Arena *arena, Bytes *listing, Error *error) {
-    Arena *scratch = NEW_ZERO(arena, Arena, 1);
-    arena_defer(arena, free_arena, scratch);
+    Arena *scratch = arena_child(arena);
     Buffer files = {.arena = scratch};
     bool done = source->kind == SOURCE_FOLDER
                     ? folder_walk(source->path, scratch, list_loose_file, &files, error)

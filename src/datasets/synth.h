@@ -2,19 +2,8 @@
  * depends on nothing else, so a set is the same for any number of threads. */
 #pragma once
 
-#include "data/sample.h"
+#include "datasets/writer.h"
 #include "image/resize.h"
-
-/* One file of a sample that is about to be written. */
-typedef struct {
-    const char *suffix; /* ".jpg", ".depth.png", ...; NULL when the sample has no such file */
-    Bytes bytes;
-} NewFile;
-
-typedef struct {
-    const char *key; /* set by the generator's caller */
-    NewFile files[PART_COUNT];
-} NewSample;
 
 /* Fills in a zeroed sample's files, which `arena` owns. Threads call it at once, for different
  * indices: `Random random = {hash_mix(seed, index)};`. */
