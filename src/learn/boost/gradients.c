@@ -1,7 +1,6 @@
 #include "learn/boost/gradients.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "base/decay.h"
 
 #include <float.h>
 #include <string.h>
@@ -12,18 +11,7 @@ typedef struct {
     _Alignas(ARENA_ALIGNMENT) float gradients[CHUNK], curvatures[CHUNK], losses[CHUNK];
 } Derivatives;
 
-/* exp(-x) for x >= 0, to five digits or 2^-59, in arithmetic that vectorises and is the same
- * everywhere. */
-static INLINE float decay(float x) {
-    float halvings = x * (float)M_LOG2E;
-    int32_t whole = (int32_t)(halvings + 0.5F), bits = (127 - MIN(whole, 60)) << 23;
-    float rest = ((float)whole - halvings) * (float)M_LN2, power;
-    memcpy(&power, &bits, sizeof power);
-    float tail = 1.F / 6 + rest * (1.F / 24 + rest * (1.F / 120));
-    return power * (1 + rest * (1 + rest * (0.5F + rest * tail)));
-}
-
-/* log(1 + x) for x from 0 to 1, likewise. */
+/* log(1 + x) for x from 0 to 1, in arithmetic that vectorises. */
 static INLINE float log_one_plus(float x) {
     float z = x / (2 + x), zz = z * z;
     return z * (2 + zz * (2.F / 3 + zz * (2.F / 5 + zz * (2.F / 7 + zz * (2.F / 9)))));
