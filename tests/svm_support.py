@@ -5,9 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 from support import shim
 
-BINARY, MULTICLASS, RANKING, LOGISTIC = range(4)
+BINARY, MULTICLASS, RANKING, LOGISTIC, UNCALIBRATED = range(5)
 BIAS_FEATURE = 4
-FIGURES = ("c", "objective", "gap", "iterations", "held_out_error", "slope", "offset")
+FIGURES = (
+    "c",
+    "objective",
+    "gap",
+    "iterations",
+    "held_out_error",
+    "slope",
+    "offset",
+    "seconds_after_packing",
+)
 
 
 def as_seen(features):

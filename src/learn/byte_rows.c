@@ -11,6 +11,7 @@ enum {
     BIAS_FEATURE = 4,
     /* So many products of a byte and a level cannot overflow 32 bits. */
     SAFE_RUN = 512,
+    ROWS_AHEAD = 12,
 };
 
 typedef struct {
@@ -93,6 +94,9 @@ KERNEL static void score_rows(const int8_t *bytes, size_t count, size_t stride,
         size_t last = MIN(count - 1 - row, 3);
         const int8_t *first = bytes + row * stride, *second = first + MIN(last, 1) * stride;
         const int8_t *third = first + MIN(last, 2) * stride, *fourth = first + last * stride;
+        for (size_t line = 0; line < 4 * stride && row + ROWS_AHEAD + 4 <= count;
+             line += ARENA_ALIGNMENT)
+            __builtin_prefetch(first + ROWS_AHEAD * stride + line);
         for (size_t k = 0; k < outputs; k++) {
             const int16_t *levels = weights->levels + k * stride;
             for (size_t start = 0; start < stride; start += SAFE_RUN) {

@@ -22,7 +22,8 @@ typedef struct {
     bool softens_targets;
     double soft_targets[2];
     float *weights, *trial;
-    double *gradient; /* and then the objective */
+    double *gradient;  /* and then the objective */
+    bool has_gradient; /* at the weights */
     double *hessian, *change;
     struct {
         int iterations;
@@ -146,7 +147,7 @@ static bool find_newton_step(Fit *fit, Error *error) {
 static bool iterate(Fit *fit, Error *error) {
     size_t width = fit->width;
     memcpy(fit->trial, fit->weights, width * sizeof(float));
-    if (!evaluate_trial(fit, error) || !find_newton_step(fit, error))
+    if ((!fit->has_gradient && !evaluate_trial(fit, error)) || !find_newton_step(fit, error))
         return false;
     double before = fit->state.objective = fit->gradient[width];
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
@@ -157,6 +158,7 @@ static bool iterate(Fit *fit, Error *error) {
         if (fit->gradient[width] <= before + 1e-9) {
             memcpy(fit->weights, fit->trial, width * sizeof(float));
             fit->state.objective = fit->gradient[width];
+            fit->has_gradient = true;
             break;
         }
     }

@@ -5,7 +5,7 @@
 #include <omp.h>
 #include <string.h>
 
-enum { MEAN_WEIGHT = 64, SCORES_IN_A_TURN = 4096, ROWS_AT_ONCE = 4 };
+enum { MEAN_WEIGHT = 64, SCORES_IN_A_TURN = 4096, ROWS_AT_ONCE = 4, ROWS_TO_PREFETCH = 64 };
 
 typedef struct {
     SsvmSample sample;
@@ -226,6 +226,10 @@ static void update_plane(const Risk *risk, const Share *share, Worker *worker, s
     for (size_t row = 0; row < share->sample.block->count; row++) {
         worker->changed[count] = (uint32_t)row;
         count += now[row * outputs] != before[row * outputs];
+    }
+    for (size_t i = 0; i < MIN(count, ROWS_TO_PREFETCH); i++) { /* they are scattered */
+        for (size_t line = 0; line < stride; line += ARENA_ALIGNMENT)
+            __builtin_prefetch(bytes + worker->changed[i] * stride + line);
     }
     for (size_t start = 0; start < count; start += ROWS_AT_ONCE) {
         const int8_t *rows[ROWS_AT_ONCE];

@@ -8,8 +8,9 @@
 
 enum { ITERATIONS_IN_A_TICK = 32, MOST_ITERATIONS = 4000, MOST_PROBES = 4 };
 
-/* How far the next plane lies from the best point toward the master problem's solution. */
-static const double CUT_AHEAD = 0.1;
+/* How far the next plane lies from the best point toward the master problem's solution. It follows
+ * the steps, which at large C are short. */
+static const double LEAST_AHEAD = 0.03, MOST_AHEAD = 0.1;
 
 struct Ssvm {
     Team *team;
@@ -110,7 +111,8 @@ static void iterate(Ssvm *solver) {
     Probe best = search_line(solver);
     for (size_t i = 0; i < solver->dims; i++)
         solver->best[i] += best.at * direction[i];
-    add_plane(solver, best.at + CUT_AHEAD * (1 - best.at), best.at);
+    double ahead = CLAMP(2 * solver->state.stride, LEAST_AHEAD, MOST_AHEAD);
+    add_plane(solver, best.at + ahead * (1 - best.at), best.at);
 
     SsvmOutcome *outcome = &solver->state.outcome;
     outcome->objective = best.value;
@@ -137,7 +139,7 @@ bool ssvm_solve(Ssvm *solver, const char *name, FoldSet folds, double c, double 
     solver->c = c;
     solver->tolerance = tolerance;
     memset(&solver->state, 0, sizeof solver->state);
-    solver->state.stride = CUT_AHEAD;
+    solver->state.stride = MOST_AHEAD;
     StateRegion regions[] = {{&solver->state, sizeof solver->state},
                              {solver->best, solver->dims * sizeof *solver->best},
                              {solver->bundle, bundle_bytes(solver->bundle)}};

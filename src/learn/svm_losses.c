@@ -8,9 +8,9 @@ KERNEL static int64_t find_hinges(const float *scores, const float *targets, con
                                   size_t count, int16_t *restrict coefficients) {
     int64_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        float score = scores[i], margin = targets[i] > 0 ? score : -score;
-        int given = weights[i], weight = margin < 1 ? given : 0;
-        coefficients[i] = (int16_t)(targets[i] > 0 ? -weight : weight);
+        int sign = 2 * (targets[i] > 0) - 1;
+        int weight = weights[i] & -((float)sign * scores[i] < 1); /* a mask, or it would branch */
+        coefficients[i] = (int16_t)(-sign * weight);
         total += weight;
     }
     return total;

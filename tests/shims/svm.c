@@ -1,8 +1,9 @@
 #include "shim.h"
 
-#include "learn/svm.h"
+#include "base/progress.h"
+#include "learn/svm_losses.h"
 
-enum { BINARY, MULTICLASS, RANKING, LOGISTIC };
+enum { BINARY, MULTICLASS, RANKING, LOGISTIC, UNCALIBRATED };
 
 static const int8_t ORDERINGS[] = {2, 0, -2, 2, -2, 0, 0, 2, -2, -2, 2, 0, 0, -2, 2, -2, 0, 2};
 
@@ -38,7 +39,7 @@ double shim_svm_features(const float *features, int count, int dims, float *seen
 }
 
 static bool train(int kind, const Rows *rows, int outputs, double c, double tolerance, Arena *arena,
-                  SvmResult *result) {
+                  SvmResult *result, double *packed_at) {
     Team team = team_alone();
     Error error;
     if (kind == LOGISTIC)
@@ -50,6 +51,10 @@ static bool train(int kind, const Rows *rows, int outputs, double c, double tole
     ByteRows packed;
     if (!byte_rows_pack(&team, rows, NULL, NULL, arena, &packed, &error))
         return false;
+    *packed_at = clock_seconds();
+    SsvmProblem binary = binary_problem(&packed);
+    if (kind == UNCALIBRATED)
+        return svm_train(&team, &binary, &settings, arena, result, &error);
     if (kind == RANKING)
         return svm_ranking(&team, &packed, (Ranking){3, 6, ORDERINGS}, &settings, arena, result,
                            &error);
@@ -66,7 +71,9 @@ double shim_svm_train(int kind, const float *features, const float *targets, con
     Arena arena = {0};
     Rows rows = deal(kind, features, targets, weights, count, dims, block_rows, &arena);
     SvmResult result = {0};
-    bool ok = train(kind, &rows, outputs, c, tolerance, &arena, &result);
+    double packed_at = 0;
+    bool ok = train(kind, &rows, outputs, c, tolerance, &arena, &result, &packed_at);
+    double seconds = clock_seconds() - packed_at;
     for (int k = 0; ok && k < outputs; k++) {
         for (int j = 0; j < dims; j++)
             *solution++ = result.model.weights[k * dims + j];
@@ -80,7 +87,8 @@ double shim_svm_train(int kind, const float *features, const float *targets, con
                     result.iterations,
                     result.held_out_error,
                     result.calibration.slope,
-                    result.calibration.offset};
+                    result.calibration.offset,
+                    seconds};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         figures[i] = all[i];
     arena_free(&arena);
