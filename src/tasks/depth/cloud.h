@@ -1,5 +1,5 @@
-/* A depth map as a coloured point cloud: binary PLY, in metres, without the sky. The camera is at
- * the origin and looks along -z, with x to the right and y up. */
+/* A depth map as a coloured point cloud: binary PLY in the frame of point_grid.h, without the sky.
+ * It has a point for each pixel, up to about a million. */
 #pragma once
 
 #include "tasks/task.h"

@@ -1,5 +1,5 @@
 /* A depth map as a textured mesh: binary glTF 2.0, cut at occlusions and without the sky, in the
- * frame of cloud.h. */
+ * frame of point_grid.h. */
 #pragma once
 
 #include "tasks/task.h"
