@@ -29,4 +29,4 @@ typedef struct {
 } ReportPage;
 
 /* Every name may be any bytes, and stays text. */
-Bytes report_html(const ReportPage *page, Arena *arena);
+Bytes report_html(const ReportPage *report, Arena *arena);

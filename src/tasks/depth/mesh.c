@@ -4,6 +4,8 @@
 #include "image/resize.h"
 #include "tasks/depth/gltf.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_VERTICES = 320 * 240,
     MOST_TEXELS = 2048 * 1536,
@@ -15,6 +17,8 @@ enum {
      * is blurred over fewer. */
     BASELINE = 12,
 };
+
+static const double SLOPE_TOLERANCE = 0.4;
 
 /* A row or a column of the grid. */
 typedef struct {
@@ -44,8 +48,10 @@ static bool joined(const Line *line, int place) {
     if (fabs(step) * line->focal <= STEEP * MIN(here, next))
         return true;
     int end = step > 0 ? MIN(place + 1 + BASELINE, line->count - 1) : MAX(place - BASELINE, 0);
-    int nearer = step > 0 ? place + 1 : place;
-    return end != nearer && fabs(slope(line, nearer, end) / step - 1) < 0.3;
+    int nearer = step > 0 ? place + 1 : place, middle = (nearer + end) / 2;
+    return abs(end - nearer) >= 2 &&
+           fabs(slope(line, nearer, middle) / step - 1) < SLOPE_TOLERANCE &&
+           fabs(slope(line, middle, end) / step - 1) < SLOPE_TOLERANCE;
 }
 
 typedef struct {
