@@ -3,6 +3,9 @@
 
 #include "tasks/order/orderer.h"
 #include "train/edges.h"
+#include "train/trainer.h"
+
+extern const Trainer ORDER_TRAINER;
 
 /* The job's arena owns it. */
 typedef struct {

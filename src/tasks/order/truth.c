@@ -56,24 +56,40 @@ PairList pairs_by_depth(const SegmentGraph *graph, const double *depths, Arena *
     return pairs;
 }
 
-bool true_pairs(const Sample *sample, const SegmentGraph *graph, Arena *arena, PairList *pairs,
-                Error *error) {
-    *pairs = (PairList){0};
-    if (!sample->notes.has_order) {
-        double *depths;
-        if (!segment_depths(sample, graph, 1, arena, &depths, error))
-            return false;
-        *pairs = pairs_by_depth(graph, depths, arena);
-        return true;
-    }
+PairList pairs_by_list(const Sample *sample, const SegmentGraph *graph, int least_contact,
+                       Arena *arena) {
+    PairList pairs = {0};
     for (size_t i = 0; i < sample->notes.order_count; i++) {
         OrderedPair pair = {graph_find_segment(graph, sample->notes.order[i].front),
                             graph_find_segment(graph, sample->notes.order[i].behind)};
         int contact = pair.front < 0 ? -1 : graph_find_contact(graph, pair.front, pair.behind);
-        if (contact >= 0 && graph->contacts[contact].length >= LEAST_CONTACT)
-            PUSH(arena, *pairs, pair);
+        if (contact >= 0 && graph->contacts[contact].length >= least_contact)
+            PUSH(arena, pairs, pair);
     }
+    return pairs;
+}
+
+bool true_pairs(const Sample *sample, const SegmentGraph *graph, Arena *arena, PairList *pairs,
+                Error *error) {
+    if (sample->notes.has_order) {
+        *pairs = pairs_by_list(sample, graph, LEAST_CONTACT, arena);
+        return true;
+    }
+    double *depths;
+    if (!segment_depths(sample, graph, 1, arena, &depths, error))
+        return false;
+    *pairs = pairs_by_depth(graph, depths, arena);
     return true;
+}
+
+float *pair_votes(const SegmentGraph *graph, PairList pairs, Arena *arena) {
+    float *votes = NEW_ZERO(arena, float, graph->contact_count);
+    for (size_t i = 0; i < pairs.count; i++) {
+        OrderedPair pair = pairs.items[i];
+        votes[graph_find_contact(graph, pair.front, pair.behind)] +=
+            pair.front < pair.behind ? 1 : -1;
+    }
+    return votes;
 }
 
 /* Hoare's selection: the value of that rank. It reorders the values. */

@@ -20,6 +20,13 @@ bool segment_depths(const Sample *sample, const SegmentGraph *graph, double leas
 /* The neighbours that differ in depth. */
 PairList pairs_by_depth(const SegmentGraph *graph, const double *depths, Arena *arena);
 
+/* The pairs of the sample's `order` that share at least that many pixel sides. */
+PairList pairs_by_list(const Sample *sample, const SegmentGraph *graph, int least_contact,
+                       Arena *arena);
+
+/* For each contact, how many more of the pairs put its first segment in front than behind. */
+float *pair_votes(const SegmentGraph *graph, PairList pairs, Arena *arena);
+
 /* The ordered neighbours of the sample's own mask. */
 bool true_pairs(const Sample *sample, const SegmentGraph *graph, Arena *arena, PairList *pairs,
                 Error *error);

@@ -1,0 +1,119 @@
+#include "tasks/order/boosted.h"
+
+#include "tasks/order/layers.h"
+#include "tasks/order/pair_cues.h"
+
+const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
+
+bool boosted_load(Section section, Arena *arena, BoostedModel *model, Error *error) {
+    Section trees, stages, stage;
+    if (!section_find(section, "trees", &trees, error) ||
+        !forest_load(trees, PAIR_DIMS, arena, &model->forest, error))
+        return false;
+    model->structured = section_has(section, "structure");
+    for (int kind = 0; model->structured && kind < MASK_KINDS; kind++)
+        if (!section_find(section, "structure", &stages, error) ||
+            !section_find(stages, MASK_KIND_NAMES[kind], &stage, error) ||
+            !linear_load(stage, CONTEXT_DIMS, 1, &model->stages[kind], error))
+            return false;
+    return true;
+}
+
+float *opposed_scores(const float *row_scores, int contact_count, Arena *arena) {
+    float *scores = NEW(arena, float, contact_count);
+    for (size_t i = 0; i < (size_t)contact_count; i++)
+        scores[i] = (row_scores[2 * i] - row_scores[2 * i + 1]) / 2;
+    return scores;
+}
+
+static float seen_from(const SegmentGraph *graph, const float *values, int contact, int segment) {
+    return graph->contacts[contact].first == segment ? values[contact] : -values[contact];
+}
+
+/* What the paths through a third segment say: the sum of their leanings, and the strongest. */
+static void add_detours(const SegmentGraph *graph, const Contact *contact, const float *log_odds,
+                        const float *leanings, float *out) {
+    bool from_first = graph->segments[contact->first].contact_count <=
+                      graph->segments[contact->second].contact_count;
+    int start = from_first ? contact->first : contact->second, end = contact_other(contact, start);
+    float sum = 0, sure_sum = 0, forward = 0, backward = 0;
+    for (int i = 0; i < graph->segments[start].contact_count; i++) {
+        int leg = graph->segments[start].contacts[i],
+            via = contact_other(&graph->contacts[leg], start);
+        int next_leg = graph_find_contact(graph, via, end);
+        if (next_leg < 0)
+            continue;
+        float lean = seen_from(graph, leanings, leg, start),
+              next_lean = seen_from(graph, leanings, next_leg, via);
+        sum += lean + next_lean;
+        sure_sum += lean * next_lean > 0 ? fabsf(lean) * next_lean : 0;
+        float odds = seen_from(graph, log_odds, leg, start),
+              next_odds = seen_from(graph, log_odds, next_leg, via);
+        forward = MAX(forward, MIN(odds, next_odds));
+        backward = MAX(backward, MIN(-odds, -next_odds));
+    }
+    float sign = from_first ? 1 : -1;
+    out[0] = sign * sum / (1 + fabsf(sum) / 4);
+    out[1] = sign * sure_sum / (1 + fabsf(sure_sum) / 2);
+    out[2] = sign * (forward - backward);
+}
+
+float *context_rows(const SegmentGraph *graph, const float *log_odds, float unit, Arena *arena) {
+    enum { FITS = 3 };
+    int count = graph->contact_count;
+    float *rows = NEW(arena, float, 2 * (size_t)count * CONTEXT_DIMS);
+    float *leanings = NEW(arena, float, count), *weights = NEW(arena, float, count);
+    float *wins = NEW_ZERO(arena, float, graph->segment_count);
+    for (int i = 0; i < count; i++) {
+        leanings[i] = tanhf(log_odds[i] / 2);
+        weights[i] = sqrtf((float)graph->contacts[i].length / (64 * unit));
+        wins[graph->contacts[i].first] += leanings[i];
+        wins[graph->contacts[i].second] -= leanings[i];
+    }
+    const float *fits[FITS] = {fit_nearness(graph, log_odds, NULL, 0.05F, arena),
+                               fit_nearness(graph, log_odds, weights, 0.3F, arena),
+                               fit_nearness(graph, leanings, NULL, 1, arena)};
+    for (int i = 0; i < count; i++) {
+        int first = graph->contacts[i].first, second = graph->contacts[i].second;
+        float first_degree = (float)graph->segments[first].contact_count;
+        float second_degree = (float)graph->segments[second].contact_count;
+        float *row = rows + 2 * (size_t)i * CONTEXT_DIMS, *out = row;
+        *out++ = log_odds[i];
+        *out++ = leanings[i];
+        *out++ = log_odds[i] * logf(weights[i]);
+        *out++ = (wins[first] - leanings[i]) / first_degree -
+                 (wins[second] + leanings[i]) / second_degree;
+        *out++ = logf(first_degree / second_degree);
+        for (int k = 0; k < FITS; k++)
+            *out++ = fits[k][first] - fits[k][second];
+        add_detours(graph, &graph->contacts[i], log_odds, leanings, out);
+        for (int k = 0; k < CONTEXT_DIMS; k++)
+            row[CONTEXT_DIMS + k] = -row[k];
+    }
+    return rows;
+}
+
+float *stage_scores(const Linear *stage, const float *rows, int contact_count, Arena *arena) {
+    float *row_scores = NEW(arena, float, 2 * (size_t)contact_count);
+    linear_predict(stage, rows, 2 * (size_t)contact_count, row_scores);
+    return opposed_scores(row_scores, contact_count, arena);
+}
+
+const float *boosted_scores(const BoostedModel *model, const View *view, Arena *arena) {
+    enum { BATCH = 1024 };
+    int count = view->graph.contact_count;
+    const PairCues *cues = pair_cues(view, arena);
+    float *row_scores = NEW(arena, float, 2 * (size_t)count);
+    for (int start = 0; start < count; start += BATCH) {
+        ArenaMark mark = arena_mark(arena);
+        int batch = MIN(BATCH, count - start);
+        forest_predict(model->forest, pair_rows(cues + start, batch, arena), 2 * (size_t)batch,
+                       row_scores + 2 * (size_t)start);
+        arena_rewind(arena, mark);
+    }
+    const float *log_odds = opposed_scores(row_scores, count, arena);
+    if (!model->structured)
+        return log_odds;
+    return stage_scores(&model->stages[view->kind],
+                        context_rows(&view->graph, log_odds, view->unit, arena), count, arena);
+}

@@ -1,0 +1,35 @@
+/* The default method, as scores for tasks/order/layers.h. Boosted trees judge each pair from its
+ * cues, and the structured stage weighs that against what the rest of the image says of the pair.
+ */
+#pragma once
+
+#include "model/linear.h"
+#include "model/trees.h"
+#include "tasks/order/view.h"
+
+typedef struct {
+    const Forest *forest;
+    bool structured;
+    Linear stages[MASK_KINDS];
+} BoostedModel;
+
+/* The sections of the structured stage, by MaskKind. */
+extern const char *const MASK_KIND_NAMES[MASK_KINDS];
+
+bool boosted_load(Section section, Arena *arena, BoostedModel *model, Error *error);
+
+/* A score for each contact, in the arena. */
+const float *boosted_scores(const BoostedModel *model, const View *view, Arena *arena);
+
+/* For each contact, half the difference of its two rows' scores. */
+float *opposed_scores(const float *row_scores, int contact_count, Arena *arena);
+
+enum { CONTEXT_DIMS = 11 };
+
+/* The structured stage's two rows for each contact, one the negative of the other. `log_odds` are
+ * the trees', for each contact's first segment; `unit` is the view's. The graph may be one of
+ * contacts alone. */
+float *context_rows(const SegmentGraph *graph, const float *log_odds, float unit, Arena *arena);
+
+/* What the stage makes of those rows. */
+float *stage_scores(const Linear *stage, const float *rows, int contact_count, Arena *arena);

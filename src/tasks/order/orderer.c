@@ -1,0 +1,71 @@
+#include "tasks/order/orderer.h"
+
+#include "tasks/order/boosted.h"
+#include "tasks/order/method.h"
+#include "tasks/order/paper.h"
+
+struct Orderer {
+    bool is_boosted;
+    BoostedModel boosted;
+    PaperModel paper;
+    /* The log odds of a relation being right are slope * margin + offset. */
+    double slopes[MASK_KINDS], offsets[MASK_KINDS];
+};
+
+bool orderer_load(Section section, Arena *arena, const Orderer **loaded, Error *error) {
+    Orderer *orderer = NEW_ZERO(arena, Orderer, 1);
+    *loaded = orderer;
+    const char *method, *features;
+    int version;
+    if (!json_fields(section.json, error, "{s:s, s:{s:i, s:s}, s:{s:[FF], s:[FF]}}", "method",
+                     &method, "features", "version", &version, "set", &features, "confidence",
+                     MASK_KIND_NAMES[MASK_GIVEN], &orderer->slopes[MASK_GIVEN],
+                     &orderer->offsets[MASK_GIVEN], MASK_KIND_NAMES[MASK_AUTOMATIC],
+                     &orderer->slopes[MASK_AUTOMATIC], &orderer->offsets[MASK_AUTOMATIC]))
+        return false;
+    if (version != ORDER_FEATURES_VERSION)
+        return fail(error,
+                    "its ordering features are of version %d, and this program's of version %d: "
+                    "train it again",
+                    version, ORDER_FEATURES_VERSION);
+    orderer->is_boosted = !strcmp(method, BOOSTED_NAME);
+    if (orderer->is_boosted)
+        return boosted_load(section, arena, &orderer->boosted, error);
+    for (PaperMethod known = 0; known < PAPER_METHODS; known++)
+        if (!strcmp(method, PAPER_NAMES[known])) {
+            orderer->paper.recipe = (PaperRecipe){known, strcmp(features, "paper") != 0};
+            return paper_load(section, &orderer->paper, error);
+        }
+    return fail(error, "unknown ordering method \"%s\"", method);
+}
+
+float *order_margins(const SegmentGraph *graph, const float *scores, const double *places,
+                     Arena *arena) {
+    float *margins = NEW(arena, float, graph->contact_count);
+    for (int i = 0; i < graph->contact_count; i++)
+        margins[i] = first_in_front(&graph->contacts[i], places) ? scores[i] : -scores[i];
+    return margins;
+}
+
+const float *orderer_run(const Orderer *orderer, const View *view, Arena *arena,
+                         const double **places) {
+    const float *scores = orderer->is_boosted ? boosted_scores(&orderer->boosted, view, arena)
+                                              : paper_scores(&orderer->paper, view, arena);
+    *places = sorter_run(sorter_new(&view->graph, arena), scores,
+                         orderer->is_boosted ? SORT_POLISH : SORT_DROP_WEAKEST);
+    return scores;
+}
+
+Ordering order_segments(const Orderer *orderer, Image photo, Mask mask, Arena *arena) {
+    const View *view = view_new(photo, mask, arena);
+    const double *places;
+    const float *scores = orderer_run(orderer, view, arena, &places);
+    float *confidences = order_margins(&view->graph, scores, places, arena);
+    for (int i = 0; i < view->graph.contact_count; i++) {
+        double log_odds = orderer->slopes[mask.kind] * confidences[i] + orderer->offsets[mask.kind];
+        confidences[i] = isnan(log_odds) ? 0.5F : (float)logistic(log_odds);
+    }
+    Ordering ordering = {.graph = view->graph, .confidences = confidences};
+    ordering.layers = assign_layers(&view->graph, places, scores, arena, &ordering.layer_count);
+    return ordering;
+}

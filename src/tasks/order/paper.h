@@ -1,0 +1,54 @@
+/* The six methods of Jia, Gallagher, Chang and Chen (2012), as scores for tasks/order/layers.h.
+ *
+ * `bf` and `pbf` classify boundaries; `ja` and `pjf` find the front segment of each junction; `com`
+ * ranks each junction's three segments, and `global` makes those rankings agree. Where no junction
+ * of three speaks for a pair, `com` and `global` ask the boundary classifier, and `ja` and `pjf`
+ * lean toward the smaller segment. */
+#pragma once
+
+#include "model/linear.h"
+#include "tasks/order/view.h"
+
+typedef enum {
+    PAPER_BF,
+    PAPER_JA,
+    PAPER_PBF,
+    PAPER_PJF,
+    PAPER_COM,
+    PAPER_GLOBAL,
+    PAPER_METHODS
+} PaperMethod;
+
+extern const char *const PAPER_NAMES[PAPER_METHODS];
+
+typedef struct {
+    PaperMethod method;
+    /* Beyond the paper: the classifier of `pbf`, `com` and `global` also sees the pair cues, and
+     * has a say at every junction. */
+    bool extended;
+} PaperRecipe;
+
+/* 0 when the method has no such rows. */
+int paper_boundary_dims(PaperRecipe recipe);
+int paper_branch_dims(PaperRecipe recipe);
+
+/* The arena owns them. */
+typedef struct {
+    float *boundaries; /* a row for each: its features less those of its reverse */
+    int triple_count;
+    const int *triples; /* the junctions of three */
+    float *branches;    /* three rows for each of those */
+} PaperRows;
+
+PaperRows paper_rows(PaperRecipe recipe, const View *view, Arena *arena);
+
+typedef struct {
+    PaperRecipe recipe;
+    Linear boundaries, branches;
+} PaperModel;
+
+/* The recipe is set. */
+bool paper_load(Section section, PaperModel *model, Error *error);
+
+/* A score for each contact, in the arena. */
+const float *paper_scores(const PaperModel *model, const View *view, Arena *arena);

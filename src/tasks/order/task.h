@@ -1,0 +1,11 @@
+/* The `order` task. */
+#pragma once
+
+#include "tasks/edges/detector.h"
+#include "tasks/order/orderer.h"
+#include "tasks/task.h"
+
+extern const Task ORDER_TASK;
+
+/* The segments that the task orders when it is given none, at the query's full size. */
+Mask automatic_mask(const EdgeDetector *detector, const Query *query, Arena *arena);
