@@ -1,40 +1,11 @@
 #include "regions/graph.h"
 
 #include "base/numeric.h"
+#include "regions/pairs.h"
 #include "regions/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Numbers keys in the order in which they first come: an open hash table. */
-typedef struct {
-    Arena *arena;
-    LIST(int64_t) keys;
-    int *slots; /* a key's number plus 1, or 0 */
-    int bits;
-} Numbering;
-
-static int *slot_of(const Numbering *numbering, int64_t key) {
-    size_t slot = (uint64_t)key * 0x9E3779B97F4A7C15U >> (64 - numbering->bits);
-    while (numbering->slots[slot] && numbering->keys.items[numbering->slots[slot] - 1] != key)
-        slot = (slot + 1) & (((size_t)1 << numbering->bits) - 1);
-    return &numbering->slots[slot];
-}
-
-static int number_of(Numbering *numbering, int64_t key) {
-    if (2 * (numbering->keys.count + 1) > (size_t)1 << numbering->bits) {
-        numbering->bits = MAX(numbering->bits + 2, 8);
-        numbering->slots = NEW_ZERO(numbering->arena, int, (size_t)1 << numbering->bits);
-        for (size_t i = 0; i < numbering->keys.count; i++)
-            *slot_of(numbering, numbering->keys.items[i]) = (int)i + 1;
-    }
-    int *slot = slot_of(numbering, key);
-    if (!*slot) {
-        PUSH(numbering->arena, numbering->keys, key);
-        *slot = (int)numbering->keys.count;
-    }
-    return *slot - 1;
-}
 
 typedef struct {
     int length, number; /* NO_SEGMENT for void */
@@ -62,14 +33,14 @@ static int compare_found(const void *a, const void *b) {
 
 /* Sets the graph's map and its count of segments. */
 static Segment *find_segments(LabelMap mask, int32_t void_id, Arena *arena, SegmentGraph *graph) {
-    Numbering ids = {.arena = arena};
+    PairTable ids = {.arena = arena};
     LIST(Found) found = {0};
     LIST(Run) runs = {0};
     for (int y = 0; y < mask.height; y++) {
         const int32_t *row = mask.ids + (size_t)y * mask.width;
         for (int x = 0, end = 0; x < mask.width; x = end) {
             end = label_run_end(row, x, mask.width);
-            int number = row[x] == void_id ? NO_SEGMENT : number_of(&ids, row[x]);
+            int number = row[x] == void_id ? NO_SEGMENT : pair_add(&ids, (IdPair){row[x], 0});
             PUSH(arena, runs, (Run){end - x, number});
             if (number == NO_SEGMENT)
                 continue;
@@ -158,14 +129,14 @@ static void find_contacts(SegmentGraph *graph, Segment *segments, Boundary *boun
 
 static void find_junctions(SegmentGraph *graph, Boundary *boundaries, Arena *arena) {
     enum { NO_BRANCH = -1 };
-    Numbering corners = {.arena = arena};
+    PairTable corners = {.arena = arena};
     /* Each has three or more of the boundaries' ends. */
     Junction *junctions = NEW(arena, Junction, (size_t)graph->boundary_count * 2 / 3);
     for (Side side = 0; side < 2 * graph->boundary_count; side++) {
         if (side_start(graph, side) < 0)
             continue;
         Corner corner = side_corner(graph, side, 0);
-        int number = number_of(&corners, (int64_t)corner.y * graph->map.width + corner.x);
+        int number = pair_add(&corners, (IdPair){corner.x, corner.y});
         if (number == graph->junction_count)
             junctions[graph->junction_count++] =
                 (Junction){corner, 0, {NO_BRANCH, NO_BRANCH, NO_BRANCH, NO_BRANCH}};
