@@ -25,7 +25,7 @@ if WITH_MPI
 noinst_LTLIBRARIES += libtrain.la libdatasets.la
 endif
 libtrain_la_SOURCES =
-libtrain_la_LIBADD = $(BLAS_LIBS) $(LAPACKE_LIBS)
+libtrain_la_LIBADD = libcluster.la $(BLAS_LIBS) $(LAPACKE_LIBS)
 libdatasets_la_SOURCES =
 libdatasets_la_LIBADD = $(MATIO_LIBS) $(CSV_LIBS)
 

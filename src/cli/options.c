@@ -280,6 +280,13 @@ static bool invoke(void *context, Error *error) {
            fail(error, "standard output: cannot write: %s", strerror(errno));
 }
 
+void program_complain(const char *name, const Error *error) {
+    if (*error->message && error->status == STATUS_USAGE)
+        say("%s: %s; see %s --help", name, error->message, name);
+    else if (*error->message)
+        say("%s: %s", name, error->message);
+}
+
 int program_run(const char *name, Program *program, int argc, char **argv) {
     Invocation call = {.program = program, .argc = argc, .argv = argv};
     Error error = {.status = STATUS_FAILED};
@@ -287,9 +294,6 @@ int program_run(const char *name, Program *program, int argc, char **argv) {
     arena_free(&call.arena);
     if (done)
         return STATUS_DONE;
-    if (*error.message && error.status == STATUS_USAGE)
-        say("%s: %s; see %s --help", name, error.message, name);
-    else if (*error.message)
-        say("%s: %s", name, error.message);
+    program_complain(name, &error);
     return (int)error.status;
 }

@@ -49,5 +49,8 @@ bool option_parse_duration(const char *text, void *field, Arena *arena, Error *e
 
 typedef bool Program(int argc, char **argv, Arena *arena, Error *error);
 
-/* Runs a program under a guard, prints its error unless that is empty, and gives the exit code. */
+/* Prints the error, unless its message is empty. */
+void program_complain(const char *name, const Error *error);
+
+/* Runs a program under a guard, complains if it fails, and gives the exit code. */
 int program_run(const char *name, Program *program, int argc, char **argv);

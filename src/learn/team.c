@@ -42,6 +42,12 @@ bool team_agree(Team *team, bool ok, Error *error) {
     return ok && !ranks_from_end;
 }
 
+bool team_alike(Team *team, uint64_t value) {
+    int64_t extremes[] = {(int64_t)value, (int64_t)~value};
+    team->max(team, extremes, COUNT_OF(extremes));
+    return extremes[0] == ~extremes[1];
+}
+
 Bytes team_share(Team *team, Bytes bytes, int root, Arena *arena) {
     size_t size = bytes.size;
     team->broadcast(team, &size, sizeof size, root);

@@ -36,6 +36,9 @@ int64_t team_total(Team *team, int64_t own);
  * after anything that can fail on some ranks only. */
 bool team_agree(Team *team, bool ok, Error *error);
 
+/* Whether every rank has the same value. */
+bool team_alike(Team *team, uint64_t value);
+
 /* Rank `root`'s bytes, on every rank. */
 Bytes team_share(Team *team, Bytes bytes, int root, Arena *arena);
 

@@ -1,0 +1,177 @@
+/* strata-train: its arguments, and the start and end of the ranks. */
+#include "base/buffer.h"
+#include "base/numeric.h"
+#include "base/progress.h"
+#include "base/random.h"
+#include "cli/options.h"
+#include "config.h"
+#include "train/run.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+
+typedef struct {
+    JobRequest request;
+    const char *method;
+} Settings;
+
+static bool parse_path(const char *text, void *field, Arena *arena, Error *error) {
+    (void)error;
+    PUSH(arena, *(PathList *)field, text);
+    return true;
+}
+
+#define FIELD(name) .offset = offsetof(Settings, name)
+
+static const Option MODEL_OPTIONS[] = {
+    {"output", "MODEL", "the model file to write", OPTION_TEXT, FIELD(request.output),
+     .letter = 'o'},
+    {"method", "METHOD", "one of the task's methods (default: the most accurate)", OPTION_TEXT,
+     FIELD(method)},
+    {"validate", "DATA", "held-out data for choosing settings (default: a fifth of the scenes)",
+     OPTION_CUSTOM, FIELD(request.validation), .parse = parse_path},
+    {"seed", "N", "seed of the splits and of all else that is random (default 0)", OPTION_INT,
+     FIELD(request.seed), 0, INT_MAX},
+    {"skip-bad", NULL, "list bad samples and leave them out, in place of stopping", OPTION_FLAG,
+     FIELD(request.skip_bad)},
+    {0},
+};
+
+static const Option JOB_OPTIONS[] = {
+    {"time-limit", "TIME", "stop at a checkpoint ahead of this time: seconds, or as 2:00:00",
+     OPTION_CUSTOM, FIELD(request.time_limit), .parse = option_parse_duration},
+    {"checkpoint", "DIR", "the checkpoint's folder (default: MODEL.checkpoint)", OPTION_TEXT,
+     FIELD(request.checkpoint)},
+    {"checkpoint-every", "TIME", "the time between checkpoints (default 5:00)", OPTION_CUSTOM,
+     FIELD(request.checkpoint_interval), .parse = option_parse_duration},
+    {"restart", NULL, "discard any checkpoint", OPTION_FLAG, FIELD(request.restart)},
+    {"cache", "DIR", "keep extracted features here between runs", OPTION_TEXT,
+     FIELD(request.cache)},
+    {"memory", "SIZE", "a rank's memory, as 2G (default: its part of the job's allowance)",
+     OPTION_CUSTOM, FIELD(request.memory), .parse = option_parse_size},
+    {"spill", "DIR", "where features go past --memory (default: the checkpoint's folder)",
+     OPTION_TEXT, FIELD(request.spill)},
+    {"log", "FILE", "append progress to this file, as JSON lines", OPTION_TEXT, FIELD(request.log)},
+    {0},
+};
+
+static const char *about(const Trainer *trainer, Arena *arena) {
+    Buffer text = {.arena = arena};
+    buffer_printf(&text, "Train a model on folders, archives or shards of samples: alone, or under "
+                         "mpirun\nor srun. On USR1 it stops at a checkpoint and exits 75.\n\n");
+    if (trainer) {
+        buffer_printf(&text, "Methods:");
+        for (const Method *method = trainer->methods; method->name; method++)
+            buffer_printf(&text, "\n  %-11s%s", method->name, method->summary);
+    } else {
+        buffer_printf(&text, "Tasks (strata-train TASK --help lists the methods and options):");
+        for (const Trainer *const *each = TRAINERS; *each; each++)
+            buffer_printf(&text, "\n  %-11s%s", (*each)->task->name, (*each)->task->summary);
+    }
+    return text.data;
+}
+
+static const Trainer *trainer_named(const char *name) {
+    const Trainer *const *trainer = TRAINERS;
+    while (*trainer && strcmp((*trainer)->task->name, name) != 0)
+        trainer++;
+    return *trainer;
+}
+
+static bool choose_method(Settings *settings, Arena *arena, Error *error) {
+    const Trainer *trainer = settings->request.trainer;
+    Buffer names = {.arena = arena};
+    for (const Method *method = trainer->methods; method->name; method++) {
+        if (!settings->method || !strcmp(method->name, settings->method)) {
+            settings->request.method = method;
+            return !trainer->check || trainer->check(method, settings->request.settings, error);
+        }
+        buffer_printf(&names, "%s%s", names.size ? ", " : "", method->name);
+    }
+    return fail_usage(error, "%s has no method '%s', only %s", trainer->task->name,
+                      settings->method, names.data);
+}
+
+/* Leaves the method NULL when the user only asked for help. */
+static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Settings *settings,
+                           Error *error) {
+    JobRequest *request = &settings->request;
+    const Trainer *trainer = request->trainer = argc > 1 ? trainer_named(argv[1]) : NULL;
+    if (!trainer && argc > 1 && argv[1][0] != '-')
+        return fail_usage(error, "unknown task '%s'", argv[1]);
+    OptionGroup groups[] = {{NULL, MODEL_OPTIONS, settings},
+                            {"Running as a batch job", JOB_OPTIONS, settings},
+                            {"Of this task", NULL, NULL}};
+    OptionGroup *of_task = &groups[COUNT_OF(groups) - 1];
+    if (trainer) {
+        of_task->options = trainer->options;
+        request->settings = of_task->settings =
+            arena_copy(arena, trainer->default_settings, 1, trainer->settings_size);
+    }
+    const char *task = trainer ? trainer->task->name : NULL;
+    Command command = {
+        arena_printf(arena, "strata-train %s DATA... -o MODEL [OPTION]...", task ? task : "TASK"),
+        about(trainer, arena),
+        arena_printf(arena, "mpirun -np 8 strata-train %s train.tar -o model.strata",
+                     task ? task : "order"),
+        groups, COUNT_OF(groups)};
+    Arguments arguments;
+    if (!options_parse(&command, argc, argv, arena, &arguments, error))
+        return false;
+    if (arguments.wants_help || arguments.wants_version)
+        return !speaks || options_answer(&command, &arguments);
+    if (!trainer)
+        return fail_usage(error, "the first argument must be a task");
+    if (arguments.count < 2)
+        return fail_usage(error, "no DATA to train on");
+    if (!request->output)
+        return fail_usage(error, "no -o MODEL to write");
+    request->data = (PathList){arguments.words + 1, arguments.count - 1, 0};
+    request->settings_hash = hash_text(options_fingerprint(of_task, &arguments), PACKAGE_VERSION);
+    return choose_method(settings, arena, error);
+}
+
+typedef struct {
+    int argc;
+    char **argv;
+    Cluster cluster;
+    Settings settings;
+    Arena arena;
+} Launch;
+
+static bool train(void *context, Error *error) {
+    Launch *launch = context;
+    Team *team = &launch->cluster.team;
+    if (!team_alike(team, hash_text(0, PACKAGE_VERSION)))
+        return fail(error, "the ranks run different versions of strata-train; this one is %s",
+                    PACKAGE_VERSION);
+    bool understood = read_arguments(launch->argc, launch->argv, team->rank == 0, &launch->arena,
+                                     &launch->settings, error);
+    const JobRequest *request = &launch->settings.request;
+    return team_agree(team, understood, error) &&
+           (!request->method || job_run(&launch->cluster, request, &launch->arena, error));
+}
+
+static void on_stop_signal(int number) {
+    (void)number;
+    job_request_stop();
+}
+
+static bool strata_train(int argc, char **argv, Arena *arena, Error *error) {
+    Launch launch = {.argc = argc, .argv = argv, .settings.request.started = clock_seconds()};
+    signal(SIGUSR1, on_stop_signal);
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
+    bool done = cluster_start(&launch.cluster, arena, error) && guarded(train, &launch, error);
+    /* Said while all ranks still run, since the launcher ends the rest when one exits. */
+    if (!done && launch.cluster.team.rank == 0)
+        program_complain("strata-train", error);
+    arena_free(&launch.arena);
+    cluster_finish(&launch.cluster, !done, error);
+    *error->message = '\0';
+    return done;
+}
+
+int main(int argc, char **argv) {
+    return program_run("strata-train", strata_train, argc, argv);
+}

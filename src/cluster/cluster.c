@@ -1,0 +1,206 @@
+#include "cluster/cluster.h"
+
+#include "base/numeric.h"
+#include "base/progress.h"
+#include "cluster/watchdog.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* MPI counts are ints, so longer messages go in pieces. */
+enum { PIECE = 1 << 26, FAILURE_PATIENCE_SECONDS = 10 };
+
+struct Channels {
+    /* Apart from the learners' communicator, so that they match whatever state that is in. */
+    MPI_Comm pulses, farewell;
+    MPI_Request pulse;
+    int64_t pulse_cells[PULSE_CELLS];
+    Watchdog watchdog;
+};
+
+typedef struct {
+    Cluster *cluster;
+    double started, cpu_started;
+} Wait;
+
+static double thread_cpu_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+static Wait wait_begin(Team *team) {
+    Wait wait = {(Cluster *)team, clock_seconds(), thread_cpu_seconds()};
+    wait.cluster->channels->watchdog.waiting_since = wait.started;
+    return wait;
+}
+
+static void wait_end(Wait wait, size_t bytes) {
+    Traffic *traffic = &wait.cluster->traffic;
+    wait.cluster->channels->watchdog.waiting_since = 0;
+    traffic->collectives++;
+    traffic->bytes += (double)bytes;
+    traffic->seconds += clock_seconds() - wait.started;
+    traffic->cpu_seconds += thread_cpu_seconds() - wait.cpu_started;
+}
+
+static void reduce(Team *team, int64_t *values, size_t count, MPI_Op operation) {
+    Wait wait = wait_begin(team);
+    for (size_t at = 0; at < count; at += PIECE)
+        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)MIN(count - at, (size_t)PIECE), MPI_INT64_T,
+                      operation, MPI_COMM_WORLD);
+    wait_end(wait, count * sizeof *values);
+}
+
+static void sum(Team *team, int64_t *values, size_t count) {
+    reduce(team, values, count, MPI_SUM);
+}
+
+static void max(Team *team, int64_t *values, size_t count) {
+    reduce(team, values, count, MPI_MAX);
+}
+
+static void broadcast(Team *team, void *data, size_t size, int root) {
+    Wait wait = wait_begin(team);
+    for (size_t at = 0; at < size; at += PIECE)
+        MPI_Bcast((char *)data + at, (int)MIN(size - at, (size_t)PIECE), MPI_BYTE, root,
+                  MPI_COMM_WORLD);
+    wait_end(wait, size);
+}
+
+static Bytes gather(Team *team, Bytes own, Arena *arena) {
+    size_t ranks = (size_t)team->size, total = 0;
+    int64_t *sizes = NEW_ZERO(arena, int64_t, ranks);
+    int *counts = NEW(arena, int, ranks), *starts = NEW(arena, int, ranks);
+    sizes[team->rank] = (int64_t)own.size;
+    sum(team, sizes, ranks);
+    for (size_t rank = 0; rank < ranks; rank++) {
+        counts[rank] = (int)sizes[rank];
+        starts[rank] = (int)total;
+        total += (size_t)sizes[rank];
+    }
+    char *all = NEW(arena, char, total);
+    if (total <= INT_MAX) {
+        Wait wait = wait_begin(team);
+        MPI_Allgatherv(own.data, (int)own.size, MPI_BYTE, all, counts, starts, MPI_BYTE,
+                       MPI_COMM_WORLD);
+        wait_end(wait, total);
+        return (Bytes){all, total};
+    }
+    char *part = all;
+    for (int rank = 0; rank < team->size; part += sizes[rank++]) {
+        if (rank == team->rank && own.size)
+            memcpy(part, own.data, own.size);
+        broadcast(team, part, (size_t)sizes[rank], rank);
+    }
+    return (Bytes){all, total};
+}
+
+bool cluster_pulse(Cluster *cluster, const int64_t *own, bool wait, int64_t *totals) {
+    Channels *channels = cluster->channels;
+    if (cluster->team.size == 1) {
+        memcpy(totals, own, PULSE_CELLS * sizeof *own);
+        return true;
+    }
+    /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the request outlives the call */
+    if (channels->pulse == MPI_REQUEST_NULL) {
+        memcpy(channels->pulse_cells, own, sizeof channels->pulse_cells);
+        MPI_Iallreduce(MPI_IN_PLACE, channels->pulse_cells, PULSE_CELLS, MPI_INT64_T, MPI_SUM,
+                       channels->pulses, &channels->pulse);
+    }
+    int complete = true;
+    if (wait) {
+        Wait waiting = wait_begin(&cluster->team);
+        MPI_Wait(&channels->pulse, MPI_STATUS_IGNORE);
+        wait_end(waiting, sizeof channels->pulse_cells);
+    } else {
+        MPI_Test(&channels->pulse, &complete, MPI_STATUS_IGNORE);
+    }
+    if (complete)
+        memcpy(totals, channels->pulse_cells, sizeof channels->pulse_cells);
+    return complete;
+    /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
+}
+
+static void meet_host(Cluster *cluster, Arena *arena) {
+    MPI_Comm host;
+    int ranks, place;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_size(host, &ranks);
+    MPI_Comm_rank(host, &place);
+    cpu_set_t own = allowed_cores(), *all = NEW(arena, cpu_set_t, (size_t)ranks);
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, host);
+    MPI_Comm_free(&host);
+    cluster->allowance = allowance_of(all, ranks, place, arena);
+    cluster->leads_host = place == 0;
+    cluster->hosts = (int)team_total(&cluster->team, cluster->leads_host);
+}
+
+static void join_ranks(Cluster *cluster, Arena *arena) {
+    Channels *channels = NEW_ZERO(arena, Channels, 1);
+    Team *team = &cluster->team;
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    *team = (Team){.sum = sum, .max = max, .broadcast = broadcast, .gather = gather};
+    MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &team->size);
+    MPI_Comm_dup(MPI_COMM_WORLD, &channels->pulses);
+    MPI_Comm_dup(MPI_COMM_WORLD, &channels->farewell);
+    channels->pulse = MPI_REQUEST_NULL;
+    watchdog_start(&channels->watchdog, team->rank);
+    cluster->channels = channels;
+    meet_host(cluster, arena);
+}
+
+bool cluster_start(Cluster *cluster, Arena *arena, Error *error) {
+    *cluster = (Cluster){.team = team_alone(), .hosts = 1, .leads_host = true};
+    bool by_mpirun = getenv("OMPI_COMM_WORLD_SIZE");
+    if (by_mpirun || getenv("PMIX_RANK") || getenv("PMI_RANK")) {
+        join_ranks(cluster, arena);
+    } else {
+        cpu_set_t own = allowed_cores();
+        cluster->allowance = allowance_of(&own, 1, 0, arena);
+    }
+    omp_set_num_threads(cluster->allowance.threads);
+    long tasks = environment_number("SLURM_STEP_NUM_TASKS");
+    if (!by_mpirun && tasks > cluster->team.size)
+        return fail(error,
+                    "srun started %ld separate copies, each as rank 0 of its own job: use "
+                    "srun --mpi=pmix, or mpirun",
+                    tasks);
+    return true;
+}
+
+static bool others_finish(Channels *channels, bool in_any_time) {
+    MPI_Request request;
+    int met = false;
+    double deadline = clock_seconds() + FAILURE_PATIENCE_SECONDS;
+    MPI_Ibarrier(channels->farewell, &request);
+    while (MPI_Test(&request, &met, MPI_STATUS_IGNORE), !met) {
+        if (!in_any_time && clock_seconds() > deadline)
+            break;
+        usleep(100);
+    }
+    return met;
+}
+
+void cluster_finish(Cluster *cluster, bool failed, const Error *error) {
+    Channels *channels = cluster->channels;
+    if (!channels)
+        return;
+    channels->watchdog.waiting_since = clock_seconds();
+    if (!others_finish(channels, !failed)) {
+        if (cluster->team.rank != 0)
+            say("strata-train: rank %d: %s", cluster->team.rank, error->message);
+        MPI_Abort(MPI_COMM_WORLD, (int)error->status);
+    }
+    MPI_Comm_free(&channels->pulses);
+    MPI_Comm_free(&channels->farewell);
+    MPI_Finalize();
+    watchdog_stop(&channels->watchdog);
+}

@@ -1,0 +1,36 @@
+/* Extracted records on disk, for --cache and for checkpoints. A pack is one file of one pass's
+ * records, each found by a key of its content, so any rank of any job may use it. Packs appear
+ * whole and never change, and every record has a checksum. */
+#pragma once
+
+#include "train/job.h"
+
+/* For fnmatch, with FNM_EXTMATCH. */
+#define PACK_NAMES "+([0-9a-f])-+([0-9a-f]).features"
+
+typedef struct {
+    uint64_t key, offset, checksum;
+    uint64_t sizes[RECORD_PARTS];
+} PackEntry;
+
+typedef struct {
+    const char *path; /* NULL when no pack has the record */
+    PackEntry entry;
+} PackedRecord;
+
+typedef struct {
+    uint64_t key;
+    Record record;
+} KeyedRecord;
+
+bool pack_write(const char *folder, uint64_t pass, const KeyedRecord *records, size_t count,
+                Error *error);
+
+/* Where the records with these keys are. A damaged pack is reported and removed. */
+const PackedRecord *pack_find(const char *folder, uint64_t pass, const uint64_t *keys, size_t count,
+                              Arena *arena);
+
+/* False if the pack is gone, or is damaged, when it is reported and removed. Any thread may call
+ * it.
+ */
+bool pack_read(const PackedRecord *packed, Arena *arena, Record *record);

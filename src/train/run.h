@@ -1,0 +1,32 @@
+/* Running a training job, from the data's paths to the model's file. */
+#pragma once
+
+#include "cluster/cluster.h"
+#include "train/trainer.h"
+
+typedef LIST(const char *) PathList;
+
+typedef struct {
+    const Trainer *trainer;
+    const Method *method;
+    const void *settings;   /* the trainer's */
+    uint64_t settings_hash; /* of them and of the program's version */
+    PathList data, validation;
+    const char *output;
+    int seed;
+    bool skip_bad;
+    /* None of these changes the model. Zero or NULL is the default. */
+    const char *log, *cache, *checkpoint, *spill;
+    size_t memory;
+    double time_limit, checkpoint_interval;
+    bool restart;
+    double started; /* by clock_seconds */
+} JobRequest;
+
+enum { DEFAULT_CHECKPOINT_INTERVAL = 300 };
+
+/* Collective: all ranks succeed, or get the same error. */
+bool job_run(Cluster *cluster, const JobRequest *request, Arena *arena, Error *error);
+
+/* Asks the job to stop at a checkpoint. Safe in a signal handler. */
+void job_request_stop(void);

@@ -1,0 +1,5 @@
+#include "train/trainer.h"
+
+const Trainer *const TRAINERS[] = {
+    NULL,
+};
