@@ -2,6 +2,7 @@
 
 #include "base/simd.h"
 #include "learn/gram.h"
+#include "learn/one_thread.h"
 #include "learn/scaling.h"
 #include "learn/step.h"
 
@@ -137,8 +138,11 @@ static bool find_newton_step(Fit *fit, Error *error) {
         fit->change[j] = -fit->gradient[j];
     }
     /* LAPACK may round otherwise on another host, so all follow rank 0. */
-    if (fit->team->rank == 0 &&
-        LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', width, 1, fit->hessian, width, fit->change, width))
+    int failed = 0;
+    if (fit->team->rank == 0)
+        ON_ONE_THREAD(failed = LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', width, 1, fit->hessian, width,
+                                             fit->change, width));
+    if (failed)
         memset(fit->change, 0, width * sizeof *fit->change);
     fit->team->broadcast(fit->team, fit->change, width * sizeof *fit->change, 0);
     return true;
