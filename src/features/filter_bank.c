@@ -27,26 +27,26 @@ const int FILTER_MIRROR[FILTER_COUNT] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1
 #define CUT_2_1 0.3094011f
 
 typedef struct {
-    float pixels[3][LARGEST_CELL + 2 * HALO][SPAN];
+    float pixels[3][(LARGEST_CELL + 2 * HALO) * SPAN];
     float responses[FILTER_COUNT][TILE];
     float sums[FILTER_ENERGIES][TILE];
     uint32_t counters[FILTER_COUNT][2][TILE];
 } Tile;
 
-static INLINE void gather(Plane plane, int left, int top, int rows, float (*pixels)[SPAN]) {
-    for (int row = 0; row < rows + 2 * HALO; row++) {
+static INLINE void gather(Plane plane, int left, int top, int rows, float *pixels) {
+    for (int row = 0; row < rows + 2 * HALO; row++, pixels += SPAN) {
         int y = CLAMP(top + row - HALO, 0, plane.height - 1);
         const float *source = plane.values + (size_t)y * plane.width;
         if (left >= HALO && left + TILE + HALO <= plane.width) {
-            memcpy(pixels[row], source + left - HALO, sizeof pixels[row]);
+            memcpy(pixels, source + left - HALO, SPAN * sizeof(float));
             continue;
         }
         int first = MAX(HALO - left, 0), end = MIN(plane.width - left + HALO, SPAN);
         for (int x = 0; x < first; x++)
-            pixels[row][x] = source[0];
-        memcpy(pixels[row] + first, source + left - HALO + first, (end - first) * sizeof(float));
+            pixels[x] = source[0];
+        memcpy(pixels + first, source + left - HALO + first, (end - first) * sizeof(float));
         for (int x = end; x < SPAN; x++)
-            pixels[row][x] = source[plane.width - 1];
+            pixels[x] = source[plane.width - 1];
     }
 }
 
@@ -78,10 +78,8 @@ static INLINE void step_masks(const float *at, int along, int beside, float *res
 #undef OPPOSED
 }
 
-static INLINE void filter_row(Tile *tile, int row) {
-    size_t centre = (size_t)(row + HALO) * SPAN + HALO, channel = sizeof tile->pixels[0] / 4;
-    const float *luma = (const float *)tile->pixels + centre;
-    float(*restrict out)[TILE] = tile->responses;
+static INLINE void filter_row(const float *restrict luma, const float *restrict blue,
+                              const float *restrict red, float (*restrict out)[TILE]) {
     for (int x = 0; x < TILE; x++) {
         const float *at = luma + x;
         float left[3], middle[3], right[3], mask[3];
@@ -93,8 +91,8 @@ static INLINE void filter_row(Tile *tile, int row) {
             for (int j = 0; j < 3; j++)
                 out[3 * i + j][x] = mask[j];
         }
-        out[FILTER_CB][x] = local_average(at + channel);
-        out[FILTER_CR][x] = local_average(at + 2 * channel);
+        out[FILTER_CB][x] = local_average(blue + x);
+        out[FILTER_CR][x] = local_average(red + x);
     }
     for (int x = 0; x < TILE; x++) {
         float level[3], upright[3];
@@ -192,7 +190,9 @@ KERNEL static void pool_cell_row(const ColourPlanes *colour, int cell, int cell_
         memset(tile.sums, 0, sizeof tile.sums);
         memset(tile.counters, 0, sizeof tile.counters);
         for (int row = 0; row < cell; row++) {
-            filter_row(&tile, row);
+            int centre = (row + HALO) * SPAN + HALO;
+            filter_row(tile.pixels[0] + centre, tile.pixels[1] + centre, tile.pixels[2] + centre,
+                       tile.responses);
             add_energies(&tile);
             if (result->histograms)
                 add_counts(&tile);

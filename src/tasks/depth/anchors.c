@@ -1,0 +1,195 @@
+#include "tasks/depth/anchors.h"
+
+#include "base/numeric.h"
+#include "image/resize.h"
+#include "solve/cholesky.h"
+#include "tasks/depth/enlarge.h"
+
+enum { CORRECTED_PIXELS = 160 * 120, SIGMA_PIXELS = 40 * 30 };
+
+/* The parts of the error that fade with unlikeness: each one's variance in ln(depth), and the
+ * differences in place (in diagonals), ln(depth) and colour over which it fades. */
+static const struct {
+    float variance, place, depth, colour;
+} LOCAL_PARTS[] = {{0.035f, 0.30f, 0.6f, 300}, {0.020f, 0.10f, 0.25f, 70}};
+static const float SHARED_VARIANCE = 0.05f, SLOPE_VARIANCE = 0.06f, ANCHOR_VARIANCE = 1e-4f;
+
+typedef struct {
+    float x, y, log_depth, colour[3];
+} Site;
+
+/* The estimate and the photograph at one size. */
+typedef struct {
+    Plane log_depth;
+    Image colours;
+    float level;          /* the mean log depth */
+    float step_x, step_y; /* a pixel, in diagonals */
+} Canvas;
+
+typedef struct {
+    int count;
+    Site *sites;
+    double *factor, *weights;
+} Process;
+
+static Site site_at(const Canvas *canvas, int x, int y) {
+    size_t i = (size_t)y * canvas->log_depth.width + x;
+    const uint8_t *rgb = canvas->colours.rgb + 3 * i;
+    return (Site){(float)x * canvas->step_x,
+                  (float)y * canvas->step_y,
+                  canvas->log_depth.values[i] - canvas->level,
+                  {rgb[0], rgb[1], rgb[2]}};
+}
+
+static float covariance(const Site *a, const Site *b) {
+    float place = (float)(square(a->x - b->x) + square(a->y - b->y));
+    float depth = (float)square(a->log_depth - b->log_depth), colour = 0;
+    for (int channel = 0; channel < 3; channel++)
+        colour += (float)square(a->colour[channel] - b->colour[channel]);
+    /* Bounded, so that an anchor on a far hill does not rescale the foreground many times over. */
+    float sum =
+        SHARED_VARIANCE + SLOPE_VARIANCE * CLAMP(a->log_depth, -1, 1) * CLAMP(b->log_depth, -1, 1);
+    for (size_t i = 0; i < COUNT_OF(LOCAL_PARTS); i++) {
+        float apart = sqrtf(3 * (place / (float)square(LOCAL_PARTS[i].place) +
+                                 depth / (float)square(LOCAL_PARTS[i].depth) +
+                                 colour / (float)square(LOCAL_PARTS[i].colour)));
+        sum += LOCAL_PARTS[i].variance * (1 + apart) * expf(-apart); /* Matern's 3/2 */
+    }
+    return sum;
+}
+
+static bool check_anchor(Anchor anchor, const Query *query, Plane sky, Error *error) {
+    if (!(anchor.x >= -0.5 && anchor.x <= query->width - 0.5 && anchor.y >= -0.5 &&
+          anchor.y <= query->height - 0.5))
+        return fail(error, "the anchor at %g,%g lies outside the %dx%d photograph", anchor.x,
+                    anchor.y, query->width, query->height);
+    if (!(anchor.metres >= DEPTH_NEAREST && anchor.metres <= DEPTH_FARTHEST))
+        return fail(error, "the anchor at %g,%g is %g m away; it must be from %g to %g m", anchor.x,
+                    anchor.y, anchor.metres, DEPTH_NEAREST, DEPTH_FARTHEST);
+    if (sky.values && sky.values[(size_t)pixel_in(anchor.y, query->height, sky.height) * sky.width +
+                                 pixel_in(anchor.x, query->width, sky.width)] > 0)
+        return fail(error, "the anchor at %g,%g lies in what the model takes for sky", anchor.x,
+                    anchor.y);
+    return true;
+}
+
+/* A coarse map is refined first, so that the correction can pass through each anchor. */
+static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena *arena) {
+    Plane logs = estimate->log_depth;
+    LabelMap regions = estimate->facets.regions;
+    if (regions.ids) {
+        logs = facets_render(&estimate->facets, query, regions.width, regions.height, arena);
+        for (size_t i = 0; i < PIXELS(logs); i++)
+            logs.values[i] = logf(logs.values[i]);
+    } else if (PIXELS(logs) < CORRECTED_PIXELS / 4) {
+        Size size = size_within(query->width, query->height, CORRECTED_PIXELS);
+        logs = plane_resize(logs, size.width, size.height, arena);
+    }
+    double sum = 0, diagonal = hypot(query->width, query->height);
+    for (size_t i = 0; i < PIXELS(logs); i++)
+        sum += logs.values[i];
+    return (Canvas){logs, image_resize(query->photo, logs.width, logs.height, arena),
+                    (float)(sum / (double)PIXELS(logs)),
+                    (float)(query->width / diagonal / logs.width),
+                    (float)(query->height / diagonal / logs.height)};
+}
+
+static bool condition(const Canvas *canvas, const Query *query, Arena *arena, Process *process) {
+    int count = (int)query->anchor_count;
+    *process = (Process){count, NEW(arena, Site, count), NEW(arena, double, count *count),
+                         NEW(arena, double, count)};
+    for (int i = 0; i < count; i++) {
+        Anchor anchor = query->anchors[i];
+        Site *site = &process->sites[i];
+        *site = site_at(canvas, pixel_in(anchor.x, query->width, canvas->log_depth.width),
+                        pixel_in(anchor.y, query->height, canvas->log_depth.height));
+        process->weights[i] = log(anchor.metres) - (site->log_depth + canvas->level);
+        for (int j = 0; j <= i; j++)
+            process->factor[i * count + j] = covariance(site, &process->sites[j]);
+        process->factor[i * count + i] += ANCHOR_VARIANCE;
+    }
+    if (!cholesky_factor(process->factor, count))
+        return false;
+    cholesky_solve(process->factor, count, process->weights);
+    return true;
+}
+
+static float correction_at(const Process *process, Site site) {
+    double sum = 0;
+    for (int i = 0; i < process->count; i++)
+        sum += process->weights[i] * covariance(&site, &process->sites[i]);
+    return (float)sum;
+}
+
+static void shrink_sigma(const Process *process, const Canvas *canvas, Plane sigma, Arena *arena) {
+    Plane logs = canvas->log_depth;
+    Size size = size_within(logs.width, logs.height, SIGMA_PIXELS);
+    Plane shares = plane_new(arena, size.width, size.height);
+    for (int i = 0; i < size.width * size.height; i++) {
+        int x = i % size.width, y = i / size.width;
+        Site site = site_at(canvas, pixel_in(x, size.width, logs.width),
+                            pixel_in(y, size.height, logs.height));
+        double links[MOST_ANCHORS], solved[MOST_ANCHORS], explained = 0;
+        for (int j = 0; j < process->count; j++)
+            solved[j] = links[j] = covariance(&site, &process->sites[j]);
+        cholesky_solve(process->factor, process->count, solved);
+        for (int j = 0; j < process->count; j++)
+            explained += links[j] * solved[j];
+        shares.values[i] = (float)sqrt(MAX(1 - explained / covariance(&site, &site), 0.01));
+    }
+    shares = plane_resize(shares, sigma.width, sigma.height, arena);
+    for (size_t i = 0; i < PIXELS(sigma); i++)
+        sigma.values[i] *= shares.values[i];
+}
+
+/* A facet takes the mean correction at its own anchors, or else over its pixels. */
+static void correct_facets(const Facets *facets, Plane corrections, const Query *query,
+                           Arena *arena) {
+    const double anchor_weight = 1e9;
+    double *sums = NEW_ZERO(arena, double, facets->count);
+    double *weights = NEW_ZERO(arena, double, facets->count);
+    for (size_t i = 0; i < PIXELS(corrections); i++) {
+        sums[facets->regions.ids[i]] += corrections.values[i];
+        weights[facets->regions.ids[i]]++;
+    }
+    for (size_t k = 0; k < query->anchor_count; k++) {
+        Anchor anchor = query->anchors[k];
+        size_t i =
+            (size_t)pixel_in(anchor.y, query->height, corrections.height) * corrections.width +
+            pixel_in(anchor.x, query->width, corrections.width);
+        sums[facets->regions.ids[i]] += anchor_weight * corrections.values[i];
+        weights[facets->regions.ids[i]] += anchor_weight;
+    }
+    for (int region = 0; region < facets->count; region++)
+        for (int axis = 0; axis < 3; axis++)
+            facets->alpha[region][axis] *= (float)exp(-sums[region] / MAX(weights[region], 1));
+}
+
+bool anchors_apply(const Query *query, Arena *arena, DepthEstimate *estimate, Error *error) {
+    if (query->anchor_count > MOST_ANCHORS)
+        return fail_usage(error, "%zu anchors are too many; the most is %d", query->anchor_count,
+                          MOST_ANCHORS);
+    for (size_t i = 0; i < query->anchor_count; i++)
+        if (!check_anchor(query->anchors[i], query, estimate->sky, error))
+            return false;
+    Canvas canvas = canvas_of(estimate, query, arena);
+    Process process;
+    if (!condition(&canvas, query, arena, &process))
+        return fail(error, "the model's depths cannot be fitted to the anchors");
+    Plane corrected = plane_new(arena, canvas.log_depth.width, canvas.log_depth.height);
+#pragma omp parallel for schedule(static)
+    for (int y = 0; y < corrected.height; y++)
+        for (int x = 0; x < corrected.width; x++)
+            corrected.values[(size_t)y * corrected.width + x] =
+                correction_at(&process, site_at(&canvas, x, y));
+    if (estimate->sigma.values)
+        shrink_sigma(&process, &canvas, estimate->sigma, arena);
+    if (estimate->facets.regions.ids) {
+        correct_facets(&estimate->facets, corrected, query, arena);
+        return true;
+    }
+    for (size_t i = 0; i < PIXELS(corrected); i++)
+        corrected.values[i] += canvas.log_depth.values[i];
+    estimate->log_depth = corrected;
+    return true;
+}

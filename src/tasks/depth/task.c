@@ -1,0 +1,111 @@
+#include "base/numeric.h"
+#include "image/resize.h"
+#include "tasks/camera.h"
+#include "tasks/depth/anchors.h"
+#include "tasks/depth/enlarge.h"
+#include "tasks/depth/mean.h"
+#include "tasks/depth/outputs.h"
+#include "tasks/depth/preview.h"
+#include "tasks/depth/score.h"
+
+#include <string.h>
+
+static const DepthMethod *const METHODS[] = {
+    &MEAN_METHOD,
+};
+
+typedef struct {
+    const DepthMethod *method;
+    const void *state, *mean;
+    double field_of_view;
+} Predictor;
+
+static bool load(Section model, Arena *arena, const void **result, Error *error) {
+    Predictor *predictor = NEW_ZERO(arena, Predictor, 1);
+    const char *name;
+    if (!json_fields(model.json, error, "{s:s}", "method", &name))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(METHODS); i++)
+        if (strcmp(METHODS[i]->name, name) == 0)
+            predictor->method = METHODS[i];
+    if (!predictor->method)
+        return fail(error, "this version has no depth method '%s'", name);
+    *result = predictor;
+    return camera_load_default(model, &predictor->field_of_view, error) &&
+           MEAN_METHOD.load(model, arena, &predictor->mean, error) &&
+           predictor->method->load(model, arena, &predictor->state, error);
+}
+
+static Plane enlarge_sigma(Plane sigma, const Query *query, Arena *arena) {
+    const float least = 1e-3f;
+    for (size_t i = 0; i < PIXELS(sigma); i++)
+        sigma.values[i] = MAX(sigma.values[i], least);
+    return plane_resize(sigma, query->width, query->height, arena);
+}
+
+static bool predict(const void *opaque, const Query *given, Arena *arena, Prediction *prediction,
+                    Error *error) {
+    const Predictor *predictor = opaque;
+    Query query = *given;
+    query.camera =
+        camera_resolve(query.camera, query.width, query.height, predictor->field_of_view);
+    DepthEstimate estimate = {0};
+    if (!predictor->method->estimate(predictor->state, &query, arena, &estimate, error) ||
+        (query.anchor_count && !anchors_apply(&query, arena, &estimate, error)))
+        return false;
+    *prediction = (Prediction){0};
+    if (estimate.facets.regions.ids) {
+        prediction->extra = NEW_COPY(arena, Facets, &estimate.facets, 1);
+        prediction->depth =
+            facets_render(&estimate.facets, &query, query.width, query.height, arena);
+    } else {
+        prediction->depth = depth_enlarge(&estimate, &query, arena);
+    }
+    if (query.wants_uncertainty && estimate.sigma.values)
+        prediction->uncertainty = enlarge_sigma(estimate.sigma, &query, arena);
+    prediction->json = json_keep(
+        arena, json_pack("{s:s, s:i, s:i, s:f, s:o}", "method", predictor->method->name, "width",
+                         query.width, "height", query.height, "depth_scale",
+                         depth_png_scale(prediction->depth), "camera", camera_json(query.camera)));
+    return true;
+}
+
+static bool baseline(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
+                     Error *error) {
+    const Predictor *predictor = opaque;
+    Predictor mean = {&MEAN_METHOD, predictor->mean, predictor->mean, predictor->field_of_view};
+    return predict(&mean, query, arena, prediction, error);
+}
+
+/* Truth and prediction share one scale. */
+static bool illustrate(const Sample *sample, const Query *query, const Prediction *prediction,
+                       Arena *arena, Image *truth, Image *guess, Error *error) {
+    (void)query;
+    Plane maps[2] = {prediction->depth};
+    bool has_truth = sample_has(sample, PART_DEPTH);
+    if (has_truth && !sample_depth(sample, arena, &maps[1], error))
+        return false;
+    DepthRange range = depth_range(maps, 1 + has_truth, arena);
+    *guess = depth_preview(maps[0], range, arena);
+    if (has_truth)
+        *truth = depth_preview(plane_resize_nearest(maps[1], maps[0].width, maps[0].height, arena),
+                               range, arena);
+    return true;
+}
+
+const Task DEPTH_TASK = {
+    .name = "depth",
+    .summary = "metres at every pixel; planes; a 3D model",
+    .load = load,
+    .least_pixels = DEPTH_LEAST_PIXELS,
+    .predict = predict,
+    .outputs = DEPTH_OUTPUTS,
+    .has_truth = depth_has_truth,
+    .score = depth_score,
+    .figures = depth_figures,
+    .baseline_name = "mean",
+    .baseline = baseline,
+    .rankings = {{"rel", true}, {"order", false}, {"scale_log10", true}, {"sky_iou", false}},
+    .plots = depth_plots,
+    .illustrate = illustrate,
+};
