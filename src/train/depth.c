@@ -1,12 +1,11 @@
 #include "train/depth.h"
 
 #include "base/numeric.h"
-#include "base/random.h"
-#include "features/patches.h"
 #include "image/masked.h"
 #include "tasks/camera.h"
 #include "tasks/depth/mean.h"
 #include "train/camera.h"
+#include "train/depth_patches.h"
 
 enum { RECORD_FIELD_OF_VIEW, RECORD_LOG_DEPTH, RECORD_KNOWN };
 enum { SUM_WEIGHTS, SUM_LOGS, SUM_SQUARES, SUM_KINDS };
@@ -91,6 +90,10 @@ typedef enum { DEPTH_MEAN, DEPTH_GAUSSIAN, DEPTH_LAPLACIAN, DEPTH_POINTWISE, DEP
 
 static DepthLearner *const LEARNERS[] = {
     [DEPTH_MEAN] = NULL,
+    [DEPTH_GAUSSIAN] = gaussian_train,
+    [DEPTH_LAPLACIAN] = laplacian_train,
+    [DEPTH_POINTWISE] = make3d_train,
+    [DEPTH_PLANES] = make3d_train,
 };
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,
@@ -105,6 +108,10 @@ static bool train(Job *job, const Method *method, const void *settings, Section 
 
 static const Method METHODS[] = {
     {"mean", "the mean depth at each place in the frame: a baseline", train, DEPTH_MEAN},
+    {"gaussian", "least squares on patch features, in a Gaussian field", train, DEPTH_GAUSSIAN},
+    {"laplacian", "the same with absolute errors, in a Laplacian field", train, DEPTH_LAPLACIAN},
+    {"pointwise", "Make3D's priors on a depth for each patch", train, DEPTH_POINTWISE},
+    {"planes", "Make3D: a plane for each superpixel", train, DEPTH_PLANES},
     {0},
 };
 

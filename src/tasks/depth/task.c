@@ -3,7 +3,9 @@
 #include "tasks/camera.h"
 #include "tasks/depth/anchors.h"
 #include "tasks/depth/enlarge.h"
+#include "tasks/depth/make3d.h"
 #include "tasks/depth/mean.h"
+#include "tasks/depth/mrf.h"
 #include "tasks/depth/outputs.h"
 #include "tasks/depth/preview.h"
 #include "tasks/depth/score.h"
@@ -11,7 +13,7 @@
 #include <string.h>
 
 static const DepthMethod *const METHODS[] = {
-    &MEAN_METHOD,
+    &MEAN_METHOD, &GAUSSIAN_METHOD, &LAPLACIAN_METHOD, &POINTWISE_METHOD, &PLANES_METHOD,
 };
 
 typedef struct {
