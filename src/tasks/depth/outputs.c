@@ -3,8 +3,6 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 #include "image/resize.h"
-#include "tasks/depth/cloud.h"
-#include "tasks/depth/mesh.h"
 #include "tasks/depth/preview.h"
 
 KERNEL static float farthest_finite(const float *depth, size_t count) {
@@ -118,7 +116,5 @@ const Output DEPTH_OUTPUTS[] = {
     {"seg", "seg.png", OUTPUT_BY_DEFAULT, encode_regions, NULL, NULL},
     {"uncertainty", "uncertainty.npy", OUTPUT_ON_REQUEST, encode_uncertainty, decode_uncertainty,
      never},
-    {"ply", "ply", OUTPUT_ON_REQUEST, encode_cloud, NULL, NULL},
-    {"glb", "glb", OUTPUT_ON_REQUEST, encode_mesh, NULL, NULL},
     {0},
 };
