@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 #include "learn/gram.h"
+#include "learn/one_thread.h"
 #include "learn/step.h"
 #include "solve/cholesky.h"
 #include "solve/nonnegative.h"
@@ -72,6 +73,13 @@ static double row_count(const Fitter *fitter, const double *gram) {
     return gram[(fitter->size - 1) * (fitter->size + 2)];
 }
 
+/* Rank 0 alone has the factor, since LAPACK rounds differently on different CPUs. */
+static void solve_factored(const Fitter *fitter, double *vector) {
+    if (fitter->team->rank == 0)
+        cholesky_solve(fitter->factor, fitter->size, vector);
+    fitter->team->broadcast(fitter->team, vector, fitter->size * sizeof *vector, 0);
+}
+
 /* The penalty never falls to nothing, so that few rows or a constant feature do no harm. */
 static bool solve_squares(const Fitter *fitter, double ridge, Error *error) {
     int size = fitter->size, stride = size + 1;
@@ -84,9 +92,13 @@ static bool solve_squares(const Fitter *fitter, double ridge, Error *error) {
         fitter->factor[i * size + i] += fitter->penalty[i];
         fitter->weights[i] = row[size];
     }
-    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, fitter->factor, size) != 0)
+    int fault = 0;
+    if (fitter->team->rank == 0)
+        ON_ONE_THREAD(fault =
+                          LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, fitter->factor, size));
+    if (team_total(fitter->team, fault != 0))
         return fail(error, "%s: the normal equations are singular", fitter->problem->name);
-    cholesky_solve(fitter->factor, size, fitter->weights);
+    solve_factored(fitter, fitter->weights);
     return true;
 }
 
@@ -140,7 +152,7 @@ bool regression_tune(Team *team, const Regression *problem, Split split, Ridge *
     bool ok = true;
     while (ok && trials.done < total) {
         fitter.group = (int)((2 * trials.done++ + 1) * problem->groups / (2 * total));
-        ok = team_agree(team, try_ridges(&fitter, split, held_out, &trials, error), error) &&
+        ok = try_ridges(&fitter, split, held_out, &trials, error) &&
              step_tick(&step, (Report){.done = trials.done, .total = total}, error);
     }
     arena_free(&fitter.arena);
@@ -218,7 +230,7 @@ static bool descend(Fitter *fitter, Error *error) {
         return false;
     for (int step = 0; step < MOST_DESCENTS; step++) {
         memcpy(direction, here, size * sizeof *here);
-        cholesky_solve(fitter->factor, size, direction);
+        solve_factored(fitter, direction);
         double slope = 0, slope_there = 0;
         for (int i = 0; i < size; i++) {
             slope += direction[i] * here[i];
@@ -242,7 +254,7 @@ static bool descend(Fitter *fitter, Error *error) {
 }
 
 static bool solve_with_loss(Fitter *fitter, Error *error) {
-    return team_agree(fitter->team, solve_squares(fitter, fitter->ridge, error), error) &&
+    return solve_squares(fitter, fitter->ridge, error) &&
            (fitter->loss == REGRESS_SQUARED || descend(fitter, error));
 }
 

@@ -1,8 +1,11 @@
 #include "tasks/task.h"
 
+#include "tasks/depth/method.h"
+
 #include <string.h>
 
 const Task *const TASKS[] = {
+    &DEPTH_TASK,
     NULL,
 };
 

@@ -3,6 +3,8 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 #include "image/resize.h"
+#include "tasks/depth/cloud.h"
+#include "tasks/depth/mesh.h"
 #include "tasks/depth/preview.h"
 
 KERNEL static float farthest_finite(const float *depth, size_t count) {
@@ -78,10 +80,14 @@ static bool encode_preview(const Query *query, const Prediction *prediction, Are
     return true;
 }
 
+static const DepthExtra *extra_of(const Prediction *prediction) {
+    return prediction->extra;
+}
+
 static bool encode_planes(const Query *query, const Prediction *prediction, Arena *arena,
                           Bytes *file, Error *error) {
-    const Facets *facets = prediction->extra;
-    if (!facets)
+    const Facets *facets = &extra_of(prediction)->facets;
+    if (!facets->count)
         return true;
     json_t *planes = json_keep(arena, json_array());
     for (int id = 0; id < facets->count; id++) {
@@ -100,11 +106,25 @@ static bool encode_planes(const Query *query, const Prediction *prediction, Aren
 static bool encode_regions(const Query *query, const Prediction *prediction, Arena *arena,
                            Bytes *file, Error *error) {
     (void)error;
-    const Facets *facets = prediction->extra;
-    if (facets)
+    const Facets *facets = &extra_of(prediction)->facets;
+    if (facets->count)
         *file = png_from_mask(label_map_resize(facets->regions, query->width, query->height, arena),
                               arena);
     return true;
+}
+
+static bool encode_ply(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
+                       Error *error) {
+    Query resolved = *query;
+    resolved.camera = extra_of(prediction)->camera;
+    return encode_cloud(&resolved, prediction, arena, file, error);
+}
+
+static bool encode_glb(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
+                       Error *error) {
+    Query resolved = *query;
+    resolved.camera = extra_of(prediction)->camera;
+    return encode_mesh(&resolved, prediction, arena, file, error);
 }
 
 const Output DEPTH_OUTPUTS[] = {
@@ -116,5 +136,7 @@ const Output DEPTH_OUTPUTS[] = {
     {"seg", "seg.png", OUTPUT_BY_DEFAULT, encode_regions, NULL, NULL},
     {"uncertainty", "uncertainty.npy", OUTPUT_ON_REQUEST, encode_uncertainty, decode_uncertainty,
      never},
+    {"ply", "ply", OUTPUT_ON_REQUEST, encode_ply, NULL, NULL},
+    {"glb", "glb", OUTPUT_ON_REQUEST, encode_glb, NULL, NULL},
     {0},
 };

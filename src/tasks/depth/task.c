@@ -55,14 +55,12 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     if (!predictor->method->estimate(predictor->state, &query, arena, &estimate, error) ||
         (query.anchor_count && !anchors_apply(&query, arena, &estimate, error)))
         return false;
-    *prediction = (Prediction){0};
-    if (estimate.facets.regions.ids) {
-        prediction->extra = NEW_COPY(arena, Facets, &estimate.facets, 1);
-        prediction->depth =
-            facets_render(&estimate.facets, &query, query.width, query.height, arena);
-    } else {
-        prediction->depth = depth_enlarge(&estimate, &query, arena);
-    }
+    DepthExtra *extra = NEW(arena, DepthExtra, 1);
+    *extra = (DepthExtra){query.camera, estimate.facets};
+    *prediction = (Prediction){.extra = extra};
+    prediction->depth = estimate.facets.count ? facets_render(&estimate.facets, &query, query.width,
+                                                              query.height, arena)
+                                              : depth_enlarge(&estimate, &query, arena);
     if (query.wants_uncertainty && estimate.sigma.values)
         prediction->uncertainty = enlarge_sigma(estimate.sigma, &query, arena);
     prediction->json = json_keep(
