@@ -1,0 +1,78 @@
+"""The published depth methods and their kernels, beside OpenCV, SciPy and HiGHS, on one thread."""
+
+import ctypes
+
+import cv2
+import depth_peers as peers
+import numpy as np
+from measure import Figure, decodes, photographs, seconds, speedup
+from PIL import Image
+from scipy.sparse.linalg import spsolve
+from support import shim, train
+
+OPENMP = ctypes.CDLL("libgomp.so.1")
+
+
+def features(scratch):
+    images = [np.array(Image.open(path)) for path in sorted(photographs(scratch).glob("*.jpg"))[::40]]
+
+    def each(work, *settings):
+        return seconds(lambda: [work(rgb, *settings) for rgb in images]) / len(images)
+
+    np.testing.assert_allclose(peers.our_energies(images[0], 16), peers.opencv_energies(images[0], 16), 5e-3, 0.05)
+    ours, theirs = each(peers.our_energies, 16), each(peers.opencv_energies, 16)
+    yield speedup("filter bank with its sums, against OpenCV", ours, theirs, 4)
+
+    settings = 0.8, 100, 100
+    counts = [find(images[0], *settings).max() for find in (peers.our_superpixels, peers.opencv_superpixels)]
+    assert 0.8 < counts[0] / counts[1] < 1.25, counts
+    ours, theirs = each(peers.our_superpixels, *settings), each(peers.opencv_superpixels, *settings)
+    yield speedup("superpixels, against OpenCV's graph segmentation", ours, theirs, 5)
+
+
+def fastest_highs(*programme):
+    """The optimum, and the time of the better of HiGHS's two methods, each at the loosest useful tolerance."""
+    optima = []
+    options = {"highs-ds": {}, "highs-ipm": {"ipm_optimality_tolerance": 1e-3}}
+    times = [
+        seconds(lambda m=method: optima.append(peers.highs_optimum(*programme, method=m, **options[m])), 1)
+        for method in options
+    ]
+    return optima[0], min(times)
+
+
+def solvers(_):
+    field = peers.Multiscale(1, 30, 40, [30, 0.5, 0.02])
+    matrix, load = field.normal_equations()
+    np.testing.assert_allclose(field.ours(), spsolve(matrix, load), atol=1e-4)
+    theirs = min(seconds(lambda o=order: spsolve(matrix, load, o), 2) for order in ("NATURAL", "MMD_AT_PLUS_A"))
+    yield speedup("Gaussian MAP, against SciPy's spsolve", seconds(field.ours, 10), theirs, 20)
+
+    field = peers.Multiscale(2, 30, 40, [4, 0.2, 0.01])
+    terms = field.absolute_terms()
+    optimum, theirs = fastest_highs(*terms)
+    assert peers.l1_objective(*terms, field.ours(1e-3)) < 1.001 * optimum
+    yield speedup("Laplacian MAP to 0.1%, against HiGHS", seconds(lambda: field.ours(1e-3)), theirs, 10)
+
+    matrix, targets, bounds = peers.facet_terms(3, 18, 22)
+    optimum, theirs = fastest_highs(matrix, targets, bounds)
+    assert peers.l1_objective(matrix, targets, peers.our_l1(matrix, targets, bounds, 1e-3), bounds) < 1.001 * optimum
+    ours = seconds(lambda: peers.our_l1(matrix, targets, bounds, 1e-3))
+    yield speedup("planes' MAP to 0.1%, against HiGHS", ours, theirs, 10)
+
+
+def programs(scratch):
+    for method, goal in ("gaussian", 12), ("planes", 70):
+        model = train("depth", photographs(scratch), "--method", method, output=scratch / f"{method}.strata")
+        yield decodes(f"depth {method}, file to .npy", scratch, goal, "depth", "-m", model, "--write", "npy")
+
+
+def measure(scratch):
+    threads = OPENMP.omp_get_max_threads()
+    OPENMP.omp_set_num_threads(1)
+    cv2.setNumThreads(1)
+    yield from features(scratch)
+    yield from solvers(scratch)
+    OPENMP.omp_set_num_threads(threads)
+    cv2.setNumThreads(-1)
+    yield from programs(scratch)
