@@ -6,8 +6,11 @@
 
 #include <string.h>
 
-/* Weights are rounded to STEPS a grey level, so that a counting sort orders them. */
-enum { STEPS = 8, WEIGHTS = 442 * STEPS + 1 };
+/* Weights are rounded to STEPS a grey level, so that a counting sort orders them. Large regions
+ * grow by tiny increments, so coarser steps would stop them early. */
+enum { STEPS = 128, WEIGHTS = 442 * STEPS + 1 };
+
+enum { AHEAD = 16 }; /* edges whose pixels are fetched early */
 
 /* An edge is twice its first pixel's index, plus 1 if it goes down. */
 typedef struct {
@@ -68,7 +71,8 @@ static const SortedEdges *sort_edges(Image image, float sigma, Arena *arena) {
     }
     for (int weight = 0; weight < WEIGHTS; weight++)
         sorted->ends[weight] = next[weight + 1] += next[weight];
-    uint32_t *edges = sorted->edges = NEW(arena, uint32_t, 2 * count);
+    uint32_t *edges = sorted->edges = NEW(arena, uint32_t, 2 * count + AHEAD);
+    memset(edges + 2 * count, 0, AHEAD * sizeof *edges);
     for (uint32_t i = 0; i < count; i++) {
         edges[next[across[i]]++] = 2 * i;
         edges[next[down[i]]++] = 2 * i + 1;
@@ -104,6 +108,8 @@ static size_t merge_alike(const SortedEdges *sorted, float coarseness, Partition
     for (uint32_t i = 0, weight = 0; weight < WEIGHTS; weight++) {
         for (uint32_t end = sorted->ends[weight]; i < end; i++) {
             uint32_t edge = sorted->edges[i];
+            __builtin_prefetch(partition.parents + sorted->edges[i + AHEAD] / 2);
+            __builtin_prefetch(partition.parents + far_end(sorted->edges[i + AHEAD], width));
             int32_t a = find_root(partition.parents, (int32_t)(edge / 2));
             int32_t b = find_root(partition.parents, far_end(edge, width));
             if (a == b)
@@ -113,7 +119,8 @@ static size_t merge_alike(const SortedEdges *sorted, float coarseness, Partition
                 continue;
             }
             int32_t root = join(partition, a, b);
-            partition.limits[root] = (float)weight + coarseness / (float)partition.areas[root];
+            float top_of_step = (float)weight + 0.5f;
+            partition.limits[root] = top_of_step + coarseness / (float)partition.areas[root];
         }
     }
     return count;
