@@ -62,6 +62,13 @@ static const uint8_t *colour_at(Image photo, Plane map, int x, int y) {
                             pixel_in(x, map.width, photo.width));
 }
 
+/* The first large pixel at or after a small one's centre. The outermost reach to the frame. */
+static int first_past(int index, int small, int large) {
+    return index == 0           ? 0
+           : index == small - 1 ? large
+                                : (int)ceil(position_in(index, small, large));
+}
+
 /* Redoes the pixels of `large` between pixel (left, top) of `small` and its three neighbours. */
 static void sharpen_quad(Plane small, int left, int top, Image photo, Plane large) {
     Quad quad;
@@ -69,15 +76,15 @@ static void sharpen_quad(Plane small, int left, int top, Image photo, Plane larg
         quad.inverse[i] = small.values[(size_t)(top + i / 2) * small.width + left + i % 2];
         quad.colour[i] = colour_at(photo, small, left + i % 2, top + i / 2);
     }
-    int first_x = (int)ceil(position_in(left, small.width, large.width));
-    int end_x = (int)ceil(position_in(left + 1, small.width, large.width));
-    int end_y = (int)ceil(position_in(top + 1, small.height, large.height));
-    for (int y = (int)ceil(position_in(top, small.height, large.height)); y < end_y; y++) {
+    int first_x = first_past(left, small.width, large.width),
+        end_x = first_past(left + 1, small.width, large.width);
+    int end_y = first_past(top + 1, small.height, large.height);
+    for (int y = first_past(top, small.height, large.height); y < end_y; y++) {
         float below = (float)(position_in(y, large.height, small.height) - top);
         for (int x = first_x; x < end_x; x++) {
             float right = (float)(position_in(x, large.width, small.width) - left);
-            large.values[(size_t)y * large.width + x] =
-                choose_side(&quad, right, below, colour_at(photo, large, x, y));
+            large.values[(size_t)y * large.width + x] = choose_side(
+                &quad, CLAMP(right, 0, 1), CLAMP(below, 0, 1), colour_at(photo, large, x, y));
         }
     }
 }
