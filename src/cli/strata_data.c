@@ -16,6 +16,7 @@ typedef struct {
 
 static const SynthKind SYNTH_KINDS[] = {
     {"shapes", synth_shapes, {400, 300}},
+    {"scenes", synth_scenes, {320, 240}},
 };
 
 typedef struct {

@@ -2,8 +2,9 @@
 #include "data/npy.h"
 #include "datasets/scenes/world.h"
 #include "datasets/synth.h"
+#include "datasets/writer.h"
 
-enum { JPEG_QUALITY = 90, NOTES_DIGITS = 9 };
+enum { JPEG_QUALITY = 90 };
 
 /* Names the sky and the ground where they show, and gives the geometric mean of the depths. */
 static void note_regions(const World *world, Rendering view, Arena *arena, json_t *notes) {
@@ -41,5 +42,5 @@ void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSampl
     sample->files[PART_PHOTO] = (NewFile){".jpg", jpeg_from_image(view.photo, JPEG_QUALITY, arena)};
     sample->files[PART_DEPTH] = (NewFile){".depth.npy", npy_from_plane(view.depth, arena)};
     sample->files[PART_SEGMENTS] = (NewFile){".seg.png", png_from_mask(view.segments, arena)};
-    sample->files[PART_NOTES] = (NewFile){".json", json_text(notes, false, NOTES_DIGITS, arena)};
+    sample->files[PART_NOTES] = notes_file(notes, arena);
 }
