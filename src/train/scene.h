@@ -2,17 +2,20 @@
 #pragma once
 
 #include "tasks/scene/estimator.h"
-#include "train/job.h"
+#include "train/scene_truth.h"
 
 /* The job's arena owns it. */
 typedef struct {
     ClassNames classes;
     /* For each of this rank's samples, from a fit that did not see its fold. */
     const SceneEstimate *out_of_fold;
+    SceneTruths truths;
+    /* Out of fold, the share of classes that are right. Zero when no sample has a class. */
+    double accuracy, accuracy_without_depth, accuracy_of_depth_alone;
 } SceneTraining;
 
-/* Learns from whichever of mean depth, `kind` and the field `label` (as "stage") each sample has;
- * one with none of them still gets its estimate. What no sample has comes out constant. Makes one
- * pass over the samples, and fills `section` for scene_estimator_load. Collective. */
+/* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each sample has;
+ * one with none of them still gets its estimate. What no sample has comes out constant. Makes two
+ * passes over the samples, and fills `section` for scene_estimator_load. Collective. */
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
                  Error *error);

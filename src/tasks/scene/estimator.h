@@ -2,21 +2,18 @@
  * mean depth, its kind and its class, each of which helps the others. train/scene.h trains it. */
 #pragma once
 
-#include "data/model_file.h"
+#include "tasks/scene/classes.h"
 
 /* A photograph needs no more pixels than this, and may have any number. */
 enum { SCENE_LEAST_PIXELS = 224 * 224 };
+/* Mean depths lie from 10^-MOST_LEVEL to 10^MOST_LEVEL metres. */
+enum { MOST_LEVEL = 9 };
 
 typedef struct {
     double level, sigma;  /* log10 of the mean depth in metres; 68% of truths lie within sigma */
     double natural;       /* the probability that the kind is natural */
     const float *classes; /* a probability for each class */
 } SceneEstimate;
-
-typedef struct {
-    int count; /* 0 when no training sample had a class */
-    const char *const *names;
-} ClassNames;
 
 typedef struct SceneEstimator SceneEstimator;
 

@@ -1,0 +1,71 @@
+#include "base/matrix.h"
+
+#include "base/numeric.h"
+#include "base/simd.h"
+
+enum { TILE_ROWS = 6, BYTE_TILE = 4 };
+
+static INLINE void multiply_tile(const float *left, const float *right, int rows, size_t inner,
+                                 size_t width, float *product) {
+    float sums[TILE_ROWS][LANES] = {0};
+    for (size_t k = 0; k < inner; k++) {
+#pragma GCC unroll 6
+        for (int row = 0; row < rows; row++) {
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                sums[row][lane] += left[row * inner + k] * right[k * width + lane];
+        }
+    }
+    for (int row = 0; row < rows; row++)
+        for (int lane = 0; lane < LANES; lane++)
+            product[row * width + lane] = sums[row][lane];
+}
+
+KERNEL static void multiply(const float *left, const float *right, size_t count, size_t inner,
+                            size_t width, float *product) {
+    size_t row = 0;
+    for (; row + TILE_ROWS <= count; row += TILE_ROWS)
+        for (size_t x = 0; x < width; x += LANES)
+            multiply_tile(left + row * inner, right + x, TILE_ROWS, inner, width,
+                          product + row * width + x);
+    for (; row < count; row++)
+        for (size_t x = 0; x < width; x += LANES)
+            multiply_tile(left + row * inner, right + x, 1, inner, width,
+                          product + row * width + x);
+}
+
+void matrix_multiply(const float *left, const float *right, size_t count, size_t inner,
+                     size_t width, float *product) {
+    multiply(left, right, count, inner, width, product);
+}
+
+static INLINE void byte_tile(const int8_t *left, size_t rows, const int8_t *right, int columns,
+                             size_t dims, size_t first, int32_t *dots) {
+    const int8_t *tile[BYTE_TILE];
+    int32_t sums[BYTE_TILE][BYTE_TILE] = {0};
+    for (size_t i = 0; i < BYTE_TILE; i++)
+        tile[i] = left + MIN(first + i, rows - 1) * dims;
+    for (size_t k = 0; k < dims; k++)
+        for (int j = 0; j < columns; j++)
+            for (int i = 0; i < BYTE_TILE; i++)
+                sums[j][i] += tile[i][k] * right[j * dims + k];
+    for (int j = 0; j < columns; j++)
+        for (size_t i = 0; i < MIN(BYTE_TILE, rows - first); i++)
+            dots[j * rows + first + i] = sums[j][i];
+}
+
+KERNEL static void byte_dots(const int8_t *left, size_t rows, const int8_t *right, size_t columns,
+                             size_t dims, int32_t *dots) {
+    for (size_t first = 0; first < rows; first += BYTE_TILE) {
+        size_t j = 0;
+        for (; j + BYTE_TILE <= columns; j += BYTE_TILE)
+            byte_tile(left, rows, right + j * dims, BYTE_TILE, dims, first, dots + j * rows);
+        for (; j < columns; j++)
+            byte_tile(left, rows, right + j * dims, 1, dims, first, dots + j * rows);
+    }
+}
+
+void matrix_byte_dots(const int8_t *left, size_t rows, const int8_t *right, size_t columns,
+                      size_t dims, int32_t *dots) {
+    byte_dots(left, rows, right, columns, dims, dots);
+}

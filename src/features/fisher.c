@@ -1,0 +1,134 @@
+#include "features/fisher.h"
+
+#include "base/matrix.h"
+#include "base/numeric.h"
+#include "base/simd.h"
+
+#include <string.h>
+
+enum { WORDS = FISHER_WORDS, WIDTH = FISHER_COMPONENTS, WAVES = FISHER_WAVES, BATCH = 24 };
+static const float LEAST_SPREAD = 1e-6f;
+
+struct FisherCoder {
+    float basis[PATCH_DIMS][WIDTH];
+    /* The words lie where patches fall before the projection's mean is taken off. */
+    float centres[WORDS][WIDTH], inverse_spreads[WORDS][WIDTH];
+    float by_component[WIDTH][WORDS], half_norms[WORDS];
+    size_t count;
+    const PatchSite *sites;
+    const float *waves; /* count x WAVES */
+};
+
+bool vocabulary_load(Section section, Vocabulary *vocabulary, Error *error) {
+    Array centres = {ARRAY_F32, 2, {WORDS, WIDTH}, NULL}, spreads = centres;
+    if (!projection_load(section, PATCH_DIMS, &vocabulary->projection, error) ||
+        !section_get(section, "centres", &centres, error) ||
+        !section_get(section, "spreads", &spreads, error))
+        return false;
+    if (vocabulary->projection.components != WIDTH)
+        return fail(error, "patches must be projected to %d components", WIDTH);
+    vocabulary->centres = centres.data;
+    vocabulary->spreads = spreads.data;
+    for (int i = 0; i < WORDS * WIDTH; i++)
+        if (vocabulary->spreads[i] < LEAST_SPREAD)
+            return fail(error, "a word's spread is not positive");
+    return true;
+}
+
+void vocabulary_save(const Vocabulary *vocabulary, Section section) {
+    projection_save(&vocabulary->projection, section);
+    section_put(section, "centres", (Array){ARRAY_F32, 2, {WORDS, WIDTH}, vocabulary->centres});
+    section_put(section, "spreads", (Array){ARRAY_F32, 2, {WORDS, WIDTH}, vocabulary->spreads});
+}
+
+static const float *make_waves(const PatchSite *sites, size_t count, Arena *arena) {
+    float *waves = NEW(arena, float, count *WAVES);
+    for (size_t i = 0; i < count; i++) {
+        float weight = sites[i].weight, amplitude = (float)M_SQRT2 * weight, turn = (float)M_PI;
+        memcpy(waves + i * WAVES,
+               (float[WAVES]){weight, amplitude * cosf(turn * sites[i].y),
+                              amplitude * cosf(2 * turn * sites[i].y),
+                              amplitude * cosf(2 * turn * sites[i].x)},
+               sizeof(float[WAVES]));
+    }
+    return waves;
+}
+
+const FisherCoder *fisher_coder_new(const Vocabulary *vocabulary, Arena *arena) {
+    FisherCoder *coder = NEW_ZERO(arena, FisherCoder, 1);
+    for (size_t k = 0; k < WIDTH; k++) {
+        const float *direction = vocabulary->projection.directions + k * PATCH_DIMS;
+        float offset = dot(direction, vocabulary->projection.mean, PATCH_DIMS);
+        for (int j = 0; j < PATCH_DIMS; j++)
+            coder->basis[j][k] = direction[j];
+        for (size_t word = 0; word < WORDS; word++) {
+            float centre = vocabulary->centres[word * WIDTH + k] + offset;
+            coder->centres[word][k] = coder->by_component[k][word] = centre;
+            coder->half_norms[word] += centre * centre / 2;
+            coder->inverse_spreads[word][k] = 1 / vocabulary->spreads[word * WIDTH + k];
+        }
+    }
+    coder->sites = patch_sites(arena, &coder->count);
+    coder->waves = make_waves(coder->sites, coder->count, arena);
+    return coder;
+}
+
+/* The word takes the place of a score's lowest bits, so that a maximum of whole numbers finds it. */
+static INLINE int nearest_word(const FisherCoder *coder, const float *products) {
+    int32_t best = INT32_MIN;
+    for (int32_t word = 0; word < WORDS; word++) {
+        float score = products[word] - coder->half_norms[word];
+        int32_t bits;
+        memcpy(&bits, &score, sizeof bits);
+        int32_t ordered = ((bits < 0 ? bits ^ INT32_MAX : bits) & -WORDS) | word;
+        best = MAX(best, ordered);
+    }
+    return best & (WORDS - 1);
+}
+
+KERNEL static void add_patches(const FisherCoder *coder, const float *waves, size_t count,
+                               const float *reduced, const float *products,
+                               float sums[restrict WAVES + 1][WORDS][WIDTH],
+                               float counts[restrict WORDS][WAVES]) {
+    for (size_t i = 0; i < count; i++, waves += WAVES, reduced += WIDTH, products += WORDS) {
+        int word = nearest_word(coder, products);
+        for (int wave = 0; wave < WAVES; wave++)
+            counts[word][wave] += waves[wave];
+#pragma omp simd
+        for (int k = 0; k < WIDTH; k++) {
+            float gap = (reduced[k] - coder->centres[word][k]) * coder->inverse_spreads[word][k];
+            sums[0][word][k] += waves[0] * (float)M_SQRT1_2 * (gap * gap - 1);
+            for (int wave = 0; wave < WAVES; wave++)
+                sums[1 + wave][word][k] += waves[wave] * gap;
+        }
+    }
+}
+
+KERNEL static void root_and_scale(float *values, size_t count, float length) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = copysignf(sqrtf(fabsf(values[i])), values[i]);
+    float scale = length / sqrtf(dot(values, values, count) + 1e-12f);
+    for (size_t i = 0; i < count; i++)
+        values[i] *= scale;
+}
+
+void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *vector,
+                   float *counts) {
+    memset(vector, 0, FISHER_DIMS * sizeof *vector);
+    memset(counts, 0, FISHER_COUNT_DIMS * sizeof *counts);
+    _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_DIMS], reduced[BATCH * WIDTH],
+        products[BATCH * WORDS];
+    for (size_t first = 0; first < coder->count; first += BATCH) {
+        size_t count = MIN(BATCH, coder->count - first);
+        patch_describe(pyramid, coder->sites + first, count, patches);
+        matrix_multiply(patches, (const float *)coder->basis, count, PATCH_DIMS, WIDTH, reduced);
+        matrix_multiply(reduced, (const float *)coder->by_component, count, WIDTH, WORDS, products);
+        add_patches(coder, coder->waves + first * WAVES, count, reduced, products,
+                    (float(*)[WORDS][WIDTH])vector, (float(*)[WAVES])counts);
+    }
+    /* What is there, and where it is, count alike. */
+    size_t placeless = (size_t)2 * WORDS * WIDTH;
+    root_and_scale(vector, placeless, (float)M_SQRT1_2);
+    root_and_scale(vector + placeless, FISHER_DIMS - placeless, (float)M_SQRT1_2);
+    root_and_scale(counts, FISHER_COUNT_DIMS, 1);
+}

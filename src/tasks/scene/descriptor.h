@@ -1,0 +1,36 @@
+/* What the default estimator sees of a photograph: a Fisher vector, and a short outline that PCA
+ * makes from the layout and the words' counts. Both are rounded to bytes. */
+#pragma once
+
+#include "features/fisher.h"
+
+enum {
+    EVEN_DIMS = LAYOUT_DIMS + FISHER_COUNT_DIMS,
+    OUTLINE_EVEN = 64,
+    OUTLINE_ODD = 32,
+    FISHER_STEPS = 1000, /* to a unit */
+    OUTLINE_STEPS = 100,
+};
+
+/* A mirror leaves all of it as it is but `odd`, which it negates. */
+typedef struct {
+    int8_t fisher[FISHER_DIMS];
+    float even[EVEN_DIMS], odd[LAYOUT_DIMS];
+} SceneFeatures;
+
+typedef struct {
+    int8_t even[OUTLINE_EVEN], odd[OUTLINE_ODD];
+} Outline;
+
+typedef struct {
+    Projection even, odd;
+} Outliner;
+
+SceneFeatures *scene_features(const FisherCoder *coder, Image photo, Arena *arena);
+
+bool outliner_load(Section section, Outliner *outliner, Error *error);
+void outliner_save(const Outliner *outliner, Section section);
+Outline scene_outline(const Outliner *outliner, const SceneFeatures *features);
+
+/* bytes = values * steps, rounded, and cut at +-127. */
+void round_to_bytes(const float *values, size_t count, float steps, int8_t *bytes);

@@ -1,0 +1,39 @@
+/* What the samples say about whole scenes: mean depth, kind and class. */
+#pragma once
+
+#include "tasks/scene/estimator.h"
+#include "train/job.h"
+
+enum { NO_CLASS = -1 };
+
+typedef struct {
+    double level; /* log10 of the mean depth, or NaN */
+    double rank;  /* `depth_rank`, or NaN */
+    SceneKind kind;
+    int class_index;
+} SceneTruth;
+
+typedef struct {
+    const SceneTruth *items; /* for each of this rank's samples */
+    ClassNames classes;      /* of the training folds, sorted */
+    size_t levels;           /* training samples that have one, on all ranks */
+} SceneTruths;
+
+/* A pass keeps the truth in a record's first parts, and has the rest for itself. */
+enum { TRUTH_PARTS = 2 };
+
+/* `label` is the field that holds the class, or NULL. */
+bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch, Record *record,
+                         Error *error);
+
+/* Numbers the classes, and gives a level to samples that have only a rank: see learn/rank_fit.h.
+ * The job's arena owns the result. Collective. */
+bool scene_truth_gather(Job *job, const Record *records, const char *label, SceneTruths *truths,
+                        Error *error);
+
+/* The mean of `values`, one for each of this rank's samples, over those in `folds` that are not
+ * NaN. NaN when there are none. Collective. */
+double job_mean(const Job *job, const double *values, FoldSet folds);
+
+/* One part of each record, as rows of `dims` floats. */
+Rows record_rows(const Job *job, const Record *records, int part, int dims, Arena *arena);
