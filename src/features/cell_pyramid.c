@@ -193,14 +193,14 @@ static INLINE void describe_patch(const Cell *first, int side, bool mirrored, fl
 
 KERNEL static void describe_patches(const CellPyramid *pyramid, const PatchSite *sites,
                                     size_t count, float *out) {
-    for (const PatchSite *site = sites; site < sites + count; site++, out += PATCH_DIMS) {
+    for (const PatchSite *site = sites; site < sites + count; site++, out += PATCH_VALUES) {
         int side = pyramid->side[site->level];
         const Cell *row = pyramid->cells[site->level] + (size_t)site->row * side;
         if (site->mirrored)
             describe_patch(row + side - 1 - site->column, side, true, out);
         else
             describe_patch(row + site->column, side, false, out);
-        out[PATCH_DIMS - 1] = 0.1f * (float)site->level;
+        out[PATCH_VALUES - 1] = 0.1f * (float)site->level;
     }
 }
 

@@ -11,7 +11,7 @@
 enum {
     PYRAMID_LEVELS = 3,
     PYRAMID_DIRECTIONS = 8,
-    PATCH_DIMS = 144,
+    PATCH_VALUES = 144,
     LAYOUT_GRID = 4,
     LAYOUT_CELL_DIMS = PYRAMID_LEVELS * (PYRAMID_DIRECTIONS + 1) + 3,
     LAYOUT_DIMS = LAYOUT_GRID * LAYOUT_GRID / 2 * LAYOUT_CELL_DIMS,
@@ -40,7 +40,7 @@ typedef struct {
 
 const PatchSite *patch_sites(Arena *arena, size_t *count);
 
-/* PATCH_DIMS values for each site: RootSIFT, the colours of four quarters, contrast and level. */
+/* PATCH_VALUES values for each site: RootSIFT, the colours of four quarters, contrast and level. */
 void patch_describe(const CellPyramid *pyramid, const PatchSite *sites, size_t count,
                     float *descriptors);
 

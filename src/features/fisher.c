@@ -1,6 +1,6 @@
 #include "features/fisher.h"
 
-#include "base/matrix.h"
+#include "model/product.h"
 #include "base/numeric.h"
 #include "base/simd.h"
 
@@ -10,7 +10,7 @@ enum { WORDS = FISHER_WORDS, WIDTH = FISHER_COMPONENTS, WAVES = FISHER_WAVES, BA
 static const float LEAST_SPREAD = 1e-6f;
 
 struct FisherCoder {
-    float basis[PATCH_DIMS][WIDTH];
+    float basis[PATCH_VALUES][WIDTH];
     /* The words lie where patches fall before the projection's mean is taken off. */
     float centres[WORDS][WIDTH], inverse_spreads[WORDS][WIDTH];
     float by_component[WIDTH][WORDS], half_norms[WORDS];
@@ -21,7 +21,7 @@ struct FisherCoder {
 
 bool vocabulary_load(Section section, Vocabulary *vocabulary, Error *error) {
     Array centres = {ARRAY_F32, 2, {WORDS, WIDTH}, NULL}, spreads = centres;
-    if (!projection_load(section, PATCH_DIMS, &vocabulary->projection, error) ||
+    if (!projection_load(section, PATCH_VALUES, &vocabulary->projection, error) ||
         !section_get(section, "centres", &centres, error) ||
         !section_get(section, "spreads", &spreads, error))
         return false;
@@ -57,9 +57,9 @@ static const float *make_waves(const PatchSite *sites, size_t count, Arena *aren
 const FisherCoder *fisher_coder_new(const Vocabulary *vocabulary, Arena *arena) {
     FisherCoder *coder = NEW_ZERO(arena, FisherCoder, 1);
     for (size_t k = 0; k < WIDTH; k++) {
-        const float *direction = vocabulary->projection.directions + k * PATCH_DIMS;
-        float offset = dot(direction, vocabulary->projection.mean, PATCH_DIMS);
-        for (int j = 0; j < PATCH_DIMS; j++)
+        const float *direction = vocabulary->projection.directions + k * PATCH_VALUES;
+        float offset = dot(direction, vocabulary->projection.mean, PATCH_VALUES);
+        for (int j = 0; j < PATCH_VALUES; j++)
             coder->basis[j][k] = direction[j];
         for (size_t word = 0; word < WORDS; word++) {
             float centre = vocabulary->centres[word * WIDTH + k] + offset;
@@ -116,13 +116,13 @@ void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *
                    float *counts) {
     memset(vector, 0, FISHER_DIMS * sizeof *vector);
     memset(counts, 0, FISHER_COUNT_DIMS * sizeof *counts);
-    _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_DIMS], reduced[BATCH * WIDTH],
-        products[BATCH * WORDS];
     for (size_t first = 0; first < coder->count; first += BATCH) {
         size_t count = MIN(BATCH, coder->count - first);
-        patch_describe(pyramid, coder->sites + first, count, patches);
-        matrix_multiply(patches, (const float *)coder->basis, count, PATCH_DIMS, WIDTH, reduced);
-        matrix_multiply(reduced, (const float *)coder->by_component, count, WIDTH, WORDS, products);
+        _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_VALUES];
+_Alignas(ARENA_ALIGNMENT) float reduced[BATCH * WIDTH] = {0}, products[BATCH * WORDS] = {0};
+patch_describe(pyramid, coder->sites + first, count, patches);
+        product_add(reduced, (MatrixView){patches, count, PATCH_VALUES, PATCH_VALUES, 1}, (const float *)coder->basis, WIDTH);
+        product_add(products, (MatrixView){reduced, count, WIDTH, WIDTH, 1}, (const float *)coder->by_component, WORDS);
         add_patches(coder, coder->waves + first * WAVES, count, reduced, products,
                     (float(*)[WORDS][WIDTH])vector, (float(*)[WAVES])counts);
     }

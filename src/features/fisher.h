@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    Projection projection;          /* from PATCH_DIMS to FISHER_COMPONENTS */
+    Projection projection;          /* from PATCH_VALUES to FISHER_COMPONENTS */
     const float *centres, *spreads; /* words x components; spreads are positive */
 } Vocabulary;
 

@@ -93,6 +93,7 @@ bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error
         if (newton_step(source, totals, hessian, step) < TOLERANCE)
             break;
     }
-    arena_free(&arena);
+    weights[0] = MAX(weights[0], prior[0] / 10);
+arena_free(&arena);
     return ok;
 }

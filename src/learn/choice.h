@@ -20,5 +20,7 @@ typedef struct {
     const void *context;
 } ChoiceSource;
 
-/* `weights` comes with the prior, which is also the start. Collective. */
+/* `weights` comes with the prior, which is also the start. The first feature is a score, and its
+ * weight keeps a tenth of its prior at least, so that a few unlucky samples cannot turn the scores
+ * upside down. Collective. */
 bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error *error);

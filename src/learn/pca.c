@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "learn/gram.h"
-#include "learn/serial_blas.h"
+#include "learn/one_thread.h"
 
 #include <lapacke.h>
 
@@ -14,11 +14,10 @@ static bool find_directions(double *covariance, int dims, int components, double
     double *variances = NEW(scratch, double, dims);
     double *vectors = NEW(scratch, double, (size_t)dims *components);
     lapack_int *support = NEW(scratch, lapack_int, 2 * (size_t)dims), found;
-    int threads = serial_blas_begin();
-    lapack_int status =
+    lapack_int status;
+ON_ONE_THREAD(status =
         LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', dims, covariance, dims, 0, 0,
-                       dims - components + 1, dims, 0, &found, variances, vectors, dims, support);
-    serial_blas_end(threads);
+                       dims - components + 1, dims, 0, &found, variances, vectors, dims, support));
     if (status != 0)
         return fail(error, "PCA found no eigenvectors (LAPACK status %d)", (int)status);
     double least = LEAST_VARIANCE * (1 + variances[components - 1]);

@@ -29,14 +29,14 @@ static bool extract_patches(const void *context, const Sample *sample, Origin or
         return false;
     CellPyramid pyramid = cell_pyramid(photo, scratch);
     Random random = {hash_mix(draw->seed, origin.id)};
-    float *patches = NEW(scratch, float, draw->patches *PATCH_DIMS);
+    float *patches = NEW(scratch, float, draw->patches *PATCH_VALUES);
     float heaviest = draw->sites[draw->site_count - 1].weight;
     for (size_t i = 0; i < draw->patches;) {
         const PatchSite *site = &draw->sites[random_below(&random, draw->site_count)];
         if (random_between(&random, 0, heaviest) < site->weight)
-            patch_describe(&pyramid, site, 1, patches + i++ * PATCH_DIMS);
+            patch_describe(&pyramid, site, 1, patches + i++ * PATCH_VALUES);
     }
-    record->parts[PART_PATCHES] = (Bytes){patches, draw->patches * PATCH_DIMS * sizeof *patches};
+    record->parts[PART_PATCHES] = (Bytes){patches, draw->patches * PATCH_VALUES * sizeof *patches};
     return true;
 }
 
@@ -64,7 +64,7 @@ static void spread_terms(void *context, size_t sample, double *terms, Arena *scr
 
 static bool learn_vocabulary(Job *job, const Record *records, Arena *bulk, Vocabulary *vocabulary,
                              Error *error) {
-    Rows patches = record_rows(job, records, PART_PATCHES, PATCH_DIMS, bulk);
+    Rows patches = record_rows(job, records, PART_PATCHES, PATCH_VALUES, bulk);
     if (!pca_train(job->team, &patches, TRAINING_FOLDS, FISHER_COMPONENTS, PATCH_WHITENING,
                    job->arena, &vocabulary->projection, error))
         return false;

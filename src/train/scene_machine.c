@@ -1,12 +1,12 @@
 #include "train/scene_machine.h"
 
-#include "base/matrix.h"
+#include "model/byte_product.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/simd.h"
 #include "learn/multi_ridge.h"
-#include "learn/serial_blas.h"
+#include "learn/one_thread.h"
 
 #include <lapacke.h>
 #include <string.h>
@@ -54,7 +54,7 @@ static bool kernel_batch(void *context, size_t batch, Arena *scratch, Error *err
     int32_t *dots = NEW(scratch, int32_t, count * size);
     for (size_t i = 0; i < count; i++)
         memcpy(fishers + i * FISHER_DIMS, nystrom->problem->features[first + i]->fisher, FISHER_DIMS);
-    matrix_byte_dots(nystrom->fishers, size, fishers, count, FISHER_DIMS, dots);
+    byte_product(nystrom->fishers, size, fishers, count, FISHER_DIMS, dots);
     for (size_t i = 0; i < count; i++) {
         float *row = nystrom->kernel + (first + i) * size;
         outline_kernel(&nystrom->landmarks, &nystrom->problem->outlines[first + i], row);
@@ -96,10 +96,10 @@ static bool factor_kernel(const Nystrom *nystrom, Arena *work, Error *error) {
         for (size_t j = 0; j < size; j++)
             for (size_t k = 0; k <= j; k++)
                 matrix[j * size + k] = (double)*triangle++ / KERNEL_STEPS + (j == k ? JITTER : 0);
-        int threads = serial_blas_begin();
-        if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', (int)size, matrix, (int)size) != 0)
+        lapack_int status;
+ON_ONE_THREAD(status = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', (int)size, matrix, (int)size));
+if (status != 0)
             ok = fail(error, "the landmarks' kernel matrix is not positive definite");
-        serial_blas_end(threads);
         for (size_t i = 0; i < size * size; i++)
             nystrom->factor[i] = (float)matrix[i];
     }

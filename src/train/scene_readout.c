@@ -211,7 +211,7 @@ bool readout_train(Job *job, const double *scores, Readout *readout, SceneTraini
     SceneTruth *truths = NEW_COPY(&bulk, SceneTruth, training->truths.items, job->count);
     for (size_t i = 0; i < job->count; i++)
         if (!in_folds(TRAINING_FOLDS, job->origins[i]))
-            truths[i] = (SceneTruth){NAN, NAN, KIND_UNKNOWN, NO_CLASS};
+            truths[i] = (SceneTruth){.level = NAN, .kind = KIND_UNKNOWN, .class_index = NO_CLASS};
     Calibrator calibrator = {job, readout, truths, scores, NEW(&bulk, LevelEstimate, job->count)};
     ChoiceSource kinds = {job->count, KIND_COUNT, KIND_CUES, PRIOR_PENALTY, fill_kind, &calibrator};
     bool ok = choice_train(job->team, &kinds, readout->kind_weights, error) &&

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/numeric.h"
 #include "learn/rank_fit.h"
+#include "tasks/camera.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch
     if (!sample_mean_depth(sample, scratch, &metres, error))
         return false;
     SceneTruth *truth = NEW(scratch, SceneTruth, 1);
-    *truth = (SceneTruth){log10(metres), sample->notes.depth_rank, sample->notes.kind, NO_CLASS};
+    *truth = (SceneTruth){log10(metres), sample->notes.depth_rank, camera_field_of_view(sample->camera, sample->width, sample->height), sample->notes.kind, NO_CLASS};
     if (fabs(truth->level) > MOST_LEVEL)
         return fail(error, "%s: a mean depth of %g m is out of range", sample->key, metres);
     record->parts[PART_TRUTH] = (Bytes){truth, sizeof *truth};

@@ -15,6 +15,10 @@ typedef struct {
     const float *classes; /* a probability for each class */
 } SceneEstimate;
 
+static inline SceneKind likelier_kind(double natural) {
+    return natural > 0.5 ? KIND_NATURAL : KIND_MAN_MADE;
+}
+
 typedef struct SceneEstimator SceneEstimator;
 
 /* The arena owns the estimator, which threads may share. */

@@ -1,6 +1,6 @@
 #include "tasks/scene/machine.h"
 
-#include "base/matrix.h"
+#include "model/byte_product.h"
 #include "base/numeric.h"
 #include "base/simd.h"
 
@@ -75,7 +75,7 @@ const double *machine_scores(const SceneMachine *machine, const int8_t *fisher,
     float *likeness = NEW(arena, float, count);
     int32_t *dots = NEW(arena, int32_t, machine->heads);
     outline_kernel(&machine->landmarks, outline, likeness);
-    matrix_byte_dots(machine->weights, machine->heads, fisher, 1, FISHER_DIMS, dots);
+    byte_product(machine->weights, machine->heads, fisher, 1, FISHER_DIMS, dots);
     for (int head = 0; head < machine->heads; head++) {
         double score = (double)machine->units[head] * dots[head] +
                        dot(likeness, machine->coefficients + head * count, count);

@@ -1,0 +1,106 @@
+#include "tasks/scale/task.h"
+
+#include "base/numeric.h"
+#include "tasks/camera.h"
+#include "tasks/scale/mixture.h"
+#include "tasks/scale/score.h"
+#include "tasks/scene/signature.h"
+
+#include <string.h>
+
+typedef struct {
+    double field_of_view;
+    double usual_level, least_level, most_level; /* of the training samples */
+    const SceneEstimator *estimator;             /* NULL for `mixture`, which has the rest */
+    Signature signature;
+    KindMixtures mixtures;
+} ScalePredictor;
+
+static bool load(Section model, Arena *arena, const void **result, Error *error) {
+    ScalePredictor *predictor = NEW_ZERO(arena, ScalePredictor, 1);
+    *result = predictor;
+    const char *method;
+    Section section;
+    if (!json_fields(model.json, error, "{s:s, s:{s:F, s:F, s:F}}", "method", &method, "log10_depth",
+                     "mean", &predictor->usual_level, "least", &predictor->least_level, "most",
+                     &predictor->most_level) ||
+        !camera_load_default(model, &predictor->field_of_view, error))
+        return false;
+    if (MAX(fabs(predictor->usual_level), MAX(fabs(predictor->least_level), fabs(predictor->most_level))) > MOST_LEVEL)
+        return fail(error, "`log10_depth` is out of range");
+    if (strcmp(method, "fisher") == 0)
+        return section_find(model, "scene", &section, error) &&
+               scene_estimator_load(section, arena, &predictor->estimator, error);
+    if (strcmp(method, "mixture") != 0)
+        return fail(error, "unknown method \"%s\"", method);
+    return signature_load(model, arena, &predictor->signature, error) &&
+           section_find(model, "kinds", &section, error) &&
+           kind_mixtures_load(section, predictor->signature.projection.components,
+                              &predictor->mixtures, error);
+}
+
+/* Scale selection: an object at the mean depth, and at one sigma beyond it and before it. */
+static void add_object(const ScalePredictor *predictor, const Query *query, double level,
+                       double sigma, json_t *answer) {
+    Camera camera = camera_resolve(query->camera, query->width, query->height, predictor->field_of_view);
+    double pixels = sqrt(camera.fx * camera.fy) * query->object_size / pow(10, level);
+    json_object_set_new(answer, "object",
+                        json_pack("{s:f, s:f, s:[f, f]}", "metres", query->object_size, "pixels", pixels,
+                                  "range", pixels / pow(10, sigma), pixels * pow(10, sigma)));
+    json_object_set_new(answer, "camera", camera_json(camera));
+}
+
+static bool predict(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
+                    Error *error) {
+    const ScalePredictor *predictor = opaque;
+    SceneEstimate estimate =
+        predictor->estimator
+            ? scene_estimate(predictor->estimator, query->photo, arena)
+            : kind_mixtures_estimate(&predictor->mixtures,
+                                     signature_reduced(&predictor->signature, query->photo, arena));
+    if (!isfinite(estimate.level + estimate.sigma + estimate.natural))
+        return fail(error, "the model gives no finite answer");
+    /* A linear regression runs wild on a photograph unlike any that it has seen. */
+    double level = CLAMP(estimate.level, predictor->least_level, predictor->most_level);
+    double sigma = MIN(estimate.sigma, MOST_LEVEL);
+    json_t *answer = json_keep(
+        arena, json_pack("{s:f, s:f, s:s, s:f}", "mean_depth", pow(10, level), "sigma", sigma, "kind",
+                         scene_kind_name(likelier_kind(estimate.natural)), "natural", estimate.natural));
+    if (query->object_size > 0)
+        add_object(predictor, query, level, sigma, answer);
+    *prediction = (Prediction){.json = answer};
+    return true;
+}
+
+static bool baseline(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
+                     Error *error) {
+    (void)query, (void)error;
+    const ScalePredictor *predictor = opaque;
+    *prediction = (Prediction){0};
+    if (predictor)
+        prediction->json = json_keep(arena, json_pack("{s:f}", "mean_depth", pow(10, predictor->usual_level)));
+    return true;
+}
+
+static bool has_truth(const void *predictor, const Sample *sample, const ScoreSettings *settings) {
+    (void)predictor, (void)settings;
+    return !isnan(sample->notes.mean_depth) || sample_has(sample, PART_DEPTH);
+}
+
+static const Output OUTPUTS[] = {{"json", "json", OUTPUT_BY_DEFAULT, encode_json, decode_json, NULL}, {0}};
+
+const Task SCALE_TASK = {
+    .name = "scale",
+    .summary = "the scene's mean depth; man-made or natural",
+    .load = load,
+    .least_pixels = SCENE_LEAST_PIXELS,
+    .predict = predict,
+    .outputs = OUTPUTS,
+    .has_truth = has_truth,
+    .score = scale_score,
+    .figures = scale_figures,
+    .baseline_name = "the training set's mean",
+    .baseline = baseline,
+    .rankings = {{"log10", true}},
+    .plots = scale_plots,
+};

@@ -1,0 +1,6 @@
+/* Training `scale`. */
+#pragma once
+
+#include "train/trainer.h"
+
+extern const Trainer SCALE_TRAINER;

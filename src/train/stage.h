@@ -1,0 +1,6 @@
+/* Training `stage`. */
+#pragma once
+
+#include "train/trainer.h"
+
+extern const Trainer STAGE_TRAINER;
