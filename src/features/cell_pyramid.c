@@ -184,7 +184,8 @@ static INLINE void describe_patch(const Cell *first, int side, bool mirrored, fl
         for (int x = 0; x < SPAN; x++) {
             const Cell *cell = first + (ptrdiff_t)y * side + (mirrored ? -x : x);
             for (int k = 0; k < DIRECTIONS; k++)
-                out[(y * SPAN + x) * DIRECTIONS + k] = scale * cell->root[mirrored ? MIRRORED[k] : k];
+                out[(y * SPAN + x) * DIRECTIONS + k] =
+                    scale * cell->root[mirrored ? MIRRORED[k] : k];
         }
     }
     out[CONTRAST] = 0.12f * logf(energy + 0.002f);
@@ -211,7 +212,8 @@ void patch_describe(const CellPyramid *pyramid, const PatchSite *sites, size_t c
 
 /* The share of a cell in a point of the layout's grid, along one axis. */
 static INLINE float grid_weight(int cell, int side, int point) {
-    return MAX(1 - fabsf(((float)cell + 0.5f) * LAYOUT_GRID / (float)side - 0.5f - (float)point), 0.f);
+    return MAX(1 - fabsf(((float)cell + 0.5f) * LAYOUT_GRID / (float)side - 0.5f - (float)point),
+               0.f);
 }
 
 /* Weighted sums of each cell's shares of directions, its energy, its colour, and of ones. */

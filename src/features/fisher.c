@@ -1,8 +1,8 @@
 #include "features/fisher.h"
 
-#include "model/product.h"
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "model/product.h"
 
 #include <string.h>
 
@@ -73,7 +73,8 @@ const FisherCoder *fisher_coder_new(const Vocabulary *vocabulary, Arena *arena) 
     return coder;
 }
 
-/* The word takes the place of a score's lowest bits, so that a maximum of whole numbers finds it. */
+/* The word takes the place of a score's lowest bits, so that a maximum of whole numbers finds it.
+ */
 static INLINE int nearest_word(const FisherCoder *coder, const float *products) {
     int32_t best = INT32_MIN;
     for (int32_t word = 0; word < WORDS; word++) {
@@ -119,10 +120,12 @@ void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *
     for (size_t first = 0; first < coder->count; first += BATCH) {
         size_t count = MIN(BATCH, coder->count - first);
         _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_VALUES];
-_Alignas(ARENA_ALIGNMENT) float reduced[BATCH * WIDTH] = {0}, products[BATCH * WORDS] = {0};
-patch_describe(pyramid, coder->sites + first, count, patches);
-        product_add(reduced, (MatrixView){patches, count, PATCH_VALUES, PATCH_VALUES, 1}, (const float *)coder->basis, WIDTH);
-        product_add(products, (MatrixView){reduced, count, WIDTH, WIDTH, 1}, (const float *)coder->by_component, WORDS);
+        _Alignas(ARENA_ALIGNMENT) float reduced[BATCH * WIDTH] = {0}, products[BATCH * WORDS] = {0};
+        patch_describe(pyramid, coder->sites + first, count, patches);
+        product_add(reduced, (MatrixView){patches, count, PATCH_VALUES, PATCH_VALUES, 1},
+                    (const float *)coder->basis, WIDTH);
+        product_add(products, (MatrixView){reduced, count, WIDTH, WIDTH, 1},
+                    (const float *)coder->by_component, WORDS);
         add_patches(coder, coder->waves + first * WAVES, count, reduced, products,
                     (float(*)[WORDS][WIDTH])vector, (float(*)[WAVES])counts);
     }

@@ -68,7 +68,8 @@ bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error
     size_t dims = source->dims;
     const double *prior = NEW_COPY(&arena, double, weights, dims);
     double *tried = NEW(&arena, double, dims), *step = NEW_ZERO(&arena, double, dims);
-    double *totals = NEW(&arena, double, term_count(dims)), *hessian = NEW(&arena, double, dims *dims);
+    double *totals = NEW(&arena, double, term_count(dims)),
+           *hessian = NEW(&arena, double, dims *dims);
     Trial trial = {source, tried};
     double lowest = INFINITY, length = 1;
     bool ok = true;
@@ -94,6 +95,6 @@ bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error
             break;
     }
     weights[0] = MAX(weights[0], prior[0] / 10);
-arena_free(&arena);
+    arena_free(&arena);
     return ok;
 }

@@ -29,7 +29,8 @@ static void add_row(const Fit *fit, const float *features, double target, double
     double chances[MIXTURE_MOST_CLUSTERS] = {0}, point[MIXTURE_MOST_DIMS + 2] = {1};
     for (int k = 0; k < fit->mixture.clusters; k++) {
         Conditional part = mixture_cluster(&fit->mixture, k, features);
-        chances[k] = part.log_density - log(part.sigma) - square((target - part.mean) / part.sigma) / 2;
+        chances[k] =
+            part.log_density - log(part.sigma) - square((target - part.mean) / part.sigma) / 2;
     }
     *terms++ += softmax(chances, fit->mixture.clusters);
     *terms++ += 1;
@@ -71,7 +72,8 @@ static bool maximise(const Fit *fit, size_t cluster, const double *moments, doub
 static void start(Fit *fit, const Mixture *prior, Arena *arena) {
     size_t side = fit->side, clusters = fit->mixture.clusters;
     fit->prior_samples = prior ? PRIOR_SAMPLES_PER_DIM * (double)side : LEAST_VARIANCE;
-    fit->prior_mean = prior ? NEW_COPY(arena, double, prior->means, side) : NEW_ZERO(arena, double, side);
+    fit->prior_mean =
+        prior ? NEW_COPY(arena, double, prior->means, side) : NEW_ZERO(arena, double, side);
     fit->prior_covariance = NEW_ZERO(arena, double, side *side);
     for (size_t i = 0; prior && i < side; i++)
         for (size_t j = 0; j <= i; j++)
@@ -98,7 +100,8 @@ bool em_train(Team *team, const Rows *rows, FoldSet folds, const EmSettings *set
     Fit fit = {.rows = rows, .folds = folds, .side = side, .shares = NEW_ZERO(arena, double, size)};
     fit.means = fit.shares + clusters;
     fit.factors = fit.means + clusters * side;
-    *mixture = fit.mixture = (Mixture){settings->clusters, rows->dims, fit.shares, fit.means, fit.factors};
+    *mixture = fit.mixture =
+        (Mixture){settings->clusters, rows->dims, fit.shares, fit.means, fit.factors};
     ArenaMark mark = arena_mark(arena);
     start(&fit, settings->prior, arena);
     size_t width = 2 + clusters * moment_count(&fit), limit = clusters > 1 ? MOST_ITERATIONS : 1;
@@ -118,7 +121,8 @@ bool em_train(Team *team, const Rows *rows, FoldSet folds, const EmSettings *set
         double likelihood = totals[0] / MAX(totals[1], 1);
         state.change = fabs(likelihood - state.likelihood);
         state.likelihood = likelihood;
-        if (!step_tick(&step, (Report){.done = ++state.iterations, .objective = -likelihood}, error))
+        if (!step_tick(&step, (Report){.done = ++state.iterations, .objective = -likelihood},
+                       error))
             return false;
     }
     step_end(&step);

@@ -27,7 +27,8 @@ static void gather_examples(Team *team, Search *search, Arena *arena, Arena *wor
         item[dims + 1] = (float)block->origin.fold;
         candidates[count++] = (Candidate){block->origin.id, item};
     }
-    const float *items = team_sample(team, candidates, count, (dims + 2) * sizeof *items, MOST_EXAMPLES, work, &chosen);
+    const float *items = team_sample(team, candidates, count, (dims + 2) * sizeof *items,
+                                     MOST_EXAMPLES, work, &chosen);
     float *features = NEW(arena, float, chosen *dims);
     uint8_t *labels = NEW(arena, uint8_t, chosen);
     search->barred = NEW_ZERO(work, bool, (FOLDS + 1) * chosen);
@@ -62,16 +63,19 @@ static void count_hits(void *context, size_t sample, double *hits, Arena *scratc
 bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Examples *examples,
                double *scores, Error *error) {
     Arena work = team_bulk_arena(team);
-    Search search = {rows, {.dims = rows->dims, .classes = classes, .k = CANDIDATES[CANDIDATE_COUNT - 1]},
+    Search search = {rows,
+                     {.dims = rows->dims, .classes = classes, .k = CANDIDATES[CANDIDATE_COUNT - 1]},
                      .scores = scores};
     gather_examples(team, &search, arena, &work);
     double hits[CANDIDATE_COUNT] = {0};
-    bool ok = k || team_sum_samples(team, rows->block_count, count_hits, &search, hits, CANDIDATE_COUNT, error);
+    bool ok = k || team_sum_samples(team, rows->block_count, count_hits, &search, hits,
+                                    CANDIDATE_COUNT, error);
     search.examples.k = k ? k : CANDIDATES[highest_score(hits, CANDIDATE_COUNT)];
 #pragma omp parallel for schedule(dynamic, 16)
     for (size_t i = 0; i < rows->block_count; i++) {
         uint8_t labels[MOST_NEIGHBOURS];
-        vote_scores(labels, nearest_in_other_folds(&search, &rows->blocks[i], labels), classes, scores + i * classes);
+        vote_scores(labels, nearest_in_other_folds(&search, &rows->blocks[i], labels), classes,
+                    scores + i * classes);
     }
     *examples = search.examples;
     arena_free(&work);

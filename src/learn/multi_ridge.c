@@ -132,10 +132,12 @@ bool multi_ridge_solve(Team *team, const char *name, const MultiRidge *ridge, do
     Arena arena = {0};
     size_t width = ridge->problems, size = ridge->dims * width;
     int threads = (int)MIN((size_t)omp_get_max_threads(), ridge->count / BATCH + 1);
-    Solver solver = {team, ridge, size, threads, NEW(&arena, Workspace, threads), NEW(&arena, int64_t, size)};
+    Solver solver = {
+        team, ridge, size, threads, NEW(&arena, Workspace, threads), NEW(&arena, int64_t, size)};
     for (int i = 0; i < threads; i++)
-        solver.workspaces[i] = (Workspace){NEW(&arena, double, (size_t)BATCH * ridge->dims),
-                                           NEW(&arena, double, BATCH *width), NEW(&arena, double, size)};
+        solver.workspaces[i] =
+            (Workspace){NEW(&arena, double, (size_t)BATCH * ridge->dims),
+                        NEW(&arena, double, BATCH *width), NEW(&arena, double, size)};
     double *vectors = NEW_ZERO(&arena, double, 3 * size + 2 * width);
     Search search = {vectors, vectors + size, vectors + 2 * size, vectors + 3 * size,
                      vectors + 3 * size + width};

@@ -15,9 +15,9 @@ static bool find_directions(double *covariance, int dims, int components, double
     double *vectors = NEW(scratch, double, (size_t)dims *components);
     lapack_int *support = NEW(scratch, lapack_int, 2 * (size_t)dims), found;
     lapack_int status;
-ON_ONE_THREAD(status =
-        LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', dims, covariance, dims, 0, 0,
-                       dims - components + 1, dims, 0, &found, variances, vectors, dims, support));
+    ON_ONE_THREAD(status = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', dims, covariance, dims,
+                                          0, 0, dims - components + 1, dims, 0, &found, variances,
+                                          vectors, dims, support));
     if (status != 0)
         return fail(error, "PCA found no eigenvectors (LAPACK status %d)", (int)status);
     double least = LEAST_VARIANCE * (1 + variances[components - 1]);

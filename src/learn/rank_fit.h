@@ -2,7 +2,8 @@
  * few, and fit a polynomial from rank to depth.
  *
  * The fit is by least squares, of the highest degree up to three that the known values support and
- * that never turns back among them. Beyond their ranks it goes on along the line through its ends. */
+ * that never turns back among them. Beyond their ranks it goes on along the line through its ends.
+ */
 #pragma once
 
 #include "learn/team.h"

@@ -31,7 +31,7 @@ KERNEL static void byte_dots(const int8_t *left, size_t rows, const int8_t *righ
     }
 }
 
-void byte_product(const int8_t *left, size_t rows, const int8_t *right, size_t columns,
-                      size_t dims, int32_t *dots) {
+void byte_product(const int8_t *left, size_t rows, const int8_t *right, size_t columns, size_t dims,
+                  int32_t *dots) {
     byte_dots(left, rows, right, columns, dims, dots);
 }

@@ -25,7 +25,8 @@ void mixture_save(const Mixture *mixture, Section section) {
     size_t clusters = mixture->clusters, side = (size_t)mixture->dims + 1;
     section_put(section, "shares", (Array){ARRAY_F64, 1, {clusters}, mixture->shares});
     section_put(section, "means", (Array){ARRAY_F64, 2, {clusters, side}, mixture->means});
-    section_put(section, "factors", (Array){ARRAY_F64, 3, {clusters, side, side}, mixture->factors});
+    section_put(section, "factors",
+                (Array){ARRAY_F64, 3, {clusters, side, side}, mixture->factors});
 }
 
 Conditional mixture_cluster(const Mixture *mixture, int cluster, const float *features) {

@@ -21,7 +21,8 @@ static inline double softmax(double *scores, int count) {
     return highest + log(sum);
 }
 
-/* As learn/choice.h fits it: `features` is choices x dims, and choice c scores its row . weights. */
+/* As learn/choice.h fits it: `features` is choices x dims, and choice c scores its row . weights.
+ */
 static inline void choice_probabilities(const double *features, const double *weights, int choices,
                                         int dims, double *probabilities) {
     for (int c = 0; c < choices; c++) {

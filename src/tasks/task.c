@@ -1,11 +1,15 @@
 #include "tasks/task.h"
 
 #include "tasks/depth/method.h"
+#include "tasks/scale/task.h"
+#include "tasks/stage/task.h"
 
 #include <string.h>
 
 const Task *const TASKS[] = {
     &DEPTH_TASK,
+    &SCALE_TASK,
+    &STAGE_TASK,
     NULL,
 };
 

@@ -21,7 +21,8 @@ static bool save_truth(Job *job, const SceneTruths *truths, Section model, Error
     if (!truths->levels)
         return fail(error, "no sample has a mean depth: `depth_rank` needs two samples of its kind "
                            "that also have a `mean_depth`");
-    double *levels = NEW(job->arena, double, job->count), *views = NEW(job->arena, double, job->count);
+    double *levels = NEW(job->arena, double, job->count),
+           *views = NEW(job->arena, double, job->count);
     int64_t tops[2] = {INT64_MIN, INT64_MIN}; /* of the levels, and of their negatives */
     for (size_t i = 0; i < job->count; i++) {
         levels[i] = truths->items[i].level;
@@ -32,8 +33,9 @@ static bool save_truth(Job *job, const SceneTruths *truths, Section model, Error
         }
     }
     job->team->max(job->team, tops, 2);
-    section_set(model, "{s:{s:f, s:f, s:f}}", "log10_depth", "mean", job_mean(job, levels, TRAINING_FOLDS),
-                "least", (double)-tops[1] / LEVEL_STEPS, "most", (double)tops[0] / LEVEL_STEPS);
+    section_set(model, "{s:{s:f, s:f, s:f}}", "log10_depth", "mean",
+                job_mean(job, levels, TRAINING_FOLDS), "least", (double)-tops[1] / LEVEL_STEPS,
+                "most", (double)tops[0] / LEVEL_STEPS);
     camera_learn_default(job, views, model);
     return true;
 }
@@ -72,7 +74,8 @@ static int64_t choose_kind(const MixtureFit *fit, SceneKind kind) {
     int64_t count = 0;
     for (size_t i = 0; i < fit->job->count; i++) {
         bool wanted = (kind == KIND_COUNT || fit->kinds[i] == kind) &&
-                      in_folds(fit->folds, fit->job->origins[i]) && !isnan(fit->truths->items[i].level);
+                      in_folds(fit->folds, fit->job->origins[i]) &&
+                      !isnan(fit->truths->items[i].level);
         fit->chosen[i] = fit->rows.blocks[i];
         fit->chosen[i].count = wanted;
         count += wanted;
@@ -92,7 +95,8 @@ static bool fit_gaussians(const MixtureFit *fit, KindMixtures *mixtures, Error *
         return false;
     for (SceneKind kind = 0; kind < KIND_COUNT; kind++) {
         mixtures->shares[kind] = (double)choose_kind(fit, kind) / (double)MAX(total, 1);
-        if (!fit_chosen(fit, (EmSettings){"kind of scene", 1, &overall}, &mixtures->gaussians[kind], error))
+        if (!fit_chosen(fit, (EmSettings){"kind of scene", 1, &overall}, &mixtures->gaussians[kind],
+                        error))
             return false;
     }
     return true;
@@ -109,11 +113,13 @@ static bool fit_mixtures(MixtureFit *fit, FoldSet folds, int clusters, KindMixtu
     bool any_natural = mixtures->shares[KIND_NATURAL] > 0;
     for (size_t i = 0; i < fit->job->count; i++)
         if (fit->kinds[i] == KIND_UNKNOWN)
-            fit->kinds[i] = likelier_kind(any_natural ? kind_mixtures_natural(mixtures, fit->rows.blocks[i].features) : 0);
+            fit->kinds[i] = likelier_kind(
+                any_natural ? kind_mixtures_natural(mixtures, fit->rows.blocks[i].features) : 0);
     if (!fit_gaussians(fit, mixtures, error))
         return false;
     for (SceneKind kind = 0; kind < KIND_COUNT; kind++) {
-        int64_t count = choose_kind(fit, kind), enough = (int64_t)SAMPLES_PER_DIM * (fit->rows.dims + 1);
+        int64_t count = choose_kind(fit, kind),
+                enough = (int64_t)SAMPLES_PER_DIM * (fit->rows.dims + 1);
         if (folds == TRAINING_FOLDS && count > 0 && clusters > count)
             return fail(error, "--clusters %d needs as many samples of each kind, and %lld are %s",
                         clusters, (long long)count, scene_kind_name(kind));
@@ -126,22 +132,27 @@ static bool fit_mixtures(MixtureFit *fit, FoldSet folds, int clusters, KindMixtu
     return true;
 }
 
-static bool learn_mixtures(Job *job, const SceneTruths *truths, Rows rows, int clusters, Arena *bulk,
-                           Section model, Error *error) {
+static bool learn_mixtures(Job *job, const SceneTruths *truths, Rows rows, int clusters,
+                           Arena *bulk, Section model, Error *error) {
     RowBlock *blocks = NEW_COPY(bulk, RowBlock, rows.blocks, job->count);
     float *levels = NEW(bulk, float, job->count);
     for (size_t i = 0; i < job->count; i++) {
         levels[i] = (float)truths->items[i].level;
         blocks[i].targets = &levels[i];
     }
-    MixtureFit fit = {job, truths, {blocks, job->count, rows.dims}, NEW(bulk, RowBlock, job->count),
-                      NEW(bulk, SceneKind, job->count), 0};
+    MixtureFit fit = {job,
+                      truths,
+                      {blocks, job->count, rows.dims},
+                      NEW(bulk, RowBlock, job->count),
+                      NEW(bulk, SceneKind, job->count),
+                      0};
     KindMixtures final, tuned;
     if (!fit_mixtures(&fit, TRAINING_FOLDS, clusters, &final, error))
         return false;
     kind_mixtures_save(&final, section_add(model, "kinds"));
     tuned = final;
-    if (job->tuning.fit != TRAINING_FOLDS && !fit_mixtures(&fit, job->tuning.fit, clusters, &tuned, error))
+    if (job->tuning.fit != TRAINING_FOLDS &&
+        !fit_mixtures(&fit, job->tuning.fit, clusters, &tuned, error))
         return false;
     SceneEstimate *estimates = NEW(bulk, SceneEstimate, job->count);
 #pragma omp parallel for
@@ -172,16 +183,18 @@ static bool train_mixture(Job *job, const Method *method, const void *opaque, Se
 }
 
 static const Method METHODS[] = {
-    {"fisher", "kernel regression on Fisher vectors, colour and layout", train_fisher, METHOD_FISHER},
-    {"mixture", "Torralba and Oliva's mixture of regressions on Gabor energies", train_mixture, METHOD_MIXTURE},
+    {"fisher", "kernel regression on Fisher vectors, colour and layout", train_fisher,
+     METHOD_FISHER},
+    {"mixture", "Torralba and Oliva's mixture of regressions on Gabor energies", train_mixture,
+     METHOD_MIXTURE},
     {0},
 };
 
 static const Option OPTIONS[] = {
-    {"signature", "global|correlations|local", "mixture: what it sees (default local)", OPTION_CHOICE,
-     .offset = offsetof(ScaleSettings, signature)},
-    {"components", "N", "mixture: dimensions after PCA (default 24, or fewer for few samples)", OPTION_INT,
-     offsetof(ScaleSettings, components), .least = 1, .most = MIXTURE_MOST_DIMS},
+    {"signature", "global|correlations|local", "mixture: what it sees (default local)",
+     OPTION_CHOICE, .offset = offsetof(ScaleSettings, signature)},
+    {"components", "N", "mixture: dimensions after PCA (default 24, or fewer for few samples)",
+     OPTION_INT, offsetof(ScaleSettings, components), .least = 1, .most = MIXTURE_MOST_DIMS},
     {"clusters", "N", "mixture: regressions for each kind (default 6, or fewer)", OPTION_INT,
      offsetof(ScaleSettings, clusters), .least = 1, .most = MIXTURE_MOST_CLUSTERS},
     {0},
@@ -192,7 +205,8 @@ static bool check(const Method *method, const void *opaque, Error *error) {
     if (method->variant == METHOD_MIXTURE)
         return signature_check(chosen_signature(settings), settings->components, error);
     if (settings->signature != NOT_SET || settings->components || settings->clusters)
-        return fail_usage(error, "--signature, --components and --clusters are for --method mixture");
+        return fail_usage(error,
+                          "--signature, --components and --clusters are for --method mixture");
     return true;
 }
 

@@ -81,7 +81,8 @@ static bool learn_vocabulary(Job *job, const Record *records, Arena *bulk, Vocab
         return false;
     for (size_t i = 0; i < cells; i++) {
         const double *own = totals[i / FISHER_COMPONENTS];
-        spreads[i] = (float)sqrt(own[i % FISHER_COMPONENTS] / MAX(own[FISHER_COMPONENTS], 1) + LEAST_VARIANCE);
+        spreads[i] = (float)sqrt(own[i % FISHER_COMPONENTS] / MAX(own[FISHER_COMPONENTS], 1) +
+                                 LEAST_VARIANCE);
     }
     vocabulary->centres = centres;
     vocabulary->spreads = spreads;
@@ -146,11 +147,13 @@ static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section se
     Readout readout = readout_plan(job, &training->truths);
     int heads = readout_heads(&readout);
     Outline *outlines = NEW(bulk, Outline, job->count);
-    float *targets = NEW(bulk, float, job->count *heads), *weights = NEW(bulk, float, job->count *heads);
+    float *targets = NEW(bulk, float, job->count *heads),
+          *weights = NEW(bulk, float, job->count *heads);
 #pragma omp parallel for
     for (size_t i = 0; i < job->count; i++) {
         outlines[i] = scene_outline(&outliner, features[i]);
-        readout_targets(&readout, &training->truths.items[i], targets + i * heads, weights + i * heads);
+        readout_targets(&readout, &training->truths.items[i], targets + i * heads,
+                        weights + i * heads);
     }
     double *penalties = NEW(bulk, double, heads), *scores = NEW(bulk, double, job->count *heads);
     for (int head = 0; head < heads; head++) {

@@ -14,8 +14,8 @@ typedef struct {
     double accuracy, accuracy_without_depth, accuracy_of_depth_alone;
 } SceneTraining;
 
-/* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each sample has;
- * one with none of them still gets its estimate. What no sample has comes out constant. Makes two
- * passes over the samples, and fills `section` for scene_estimator_load. Collective. */
+/* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each
+ * sample has; one with none of them still gets its estimate. What no sample has comes out constant.
+ * Makes two passes over the samples, and fills `section` for scene_estimator_load. Collective. */
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
                  Error *error);

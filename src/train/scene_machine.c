@@ -1,12 +1,12 @@
 #include "train/scene_machine.h"
 
-#include "model/byte_product.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/simd.h"
 #include "learn/multi_ridge.h"
 #include "learn/one_thread.h"
+#include "model/byte_product.h"
 
 #include <lapacke.h>
 #include <string.h>
@@ -29,17 +29,20 @@ typedef struct {
  * below come in the same order. */
 static void choose_landmarks(Nystrom *nystrom, Arena *work) {
     Job *job = nystrom->job;
-    Candidate *fishers = NEW(work, Candidate, job->count), *outlines = NEW(work, Candidate, job->count);
+    Candidate *fishers = NEW(work, Candidate, job->count),
+              *outlines = NEW(work, Candidate, job->count);
     size_t count = 0, chosen;
     for (size_t i = 0; i < job->count; i++) {
         const int8_t *fisher = nystrom->problem->features[i]->fisher;
         if (in_folds(TRAINING_FOLDS, job->origins[i])) {
-            uint64_t priority = hash_bytes(hash_mix(job->seed, job->origins[i].id), fisher, FISHER_DIMS);
+            uint64_t priority =
+                hash_bytes(hash_mix(job->seed, job->origins[i].id), fisher, FISHER_DIMS);
             fishers[count] = (Candidate){priority, fisher};
             outlines[count++] = (Candidate){priority, &nystrom->problem->outlines[i]};
         }
     }
-    nystrom->fishers = team_sample(job->team, fishers, count, FISHER_DIMS, MOST_LANDMARKS, work, &chosen);
+    nystrom->fishers =
+        team_sample(job->team, fishers, count, FISHER_DIMS, MOST_LANDMARKS, work, &chosen);
     const Outline *kept =
         team_sample(job->team, outlines, count, sizeof *kept, MOST_LANDMARKS, job->arena, &chosen);
     nystrom->landmarks = landmarks_new(kept, chosen, job->arena);
@@ -53,7 +56,8 @@ static bool kernel_batch(void *context, size_t batch, Arena *scratch, Error *err
     int8_t *fishers = NEW(scratch, int8_t, count * FISHER_DIMS);
     int32_t *dots = NEW(scratch, int32_t, count * size);
     for (size_t i = 0; i < count; i++)
-        memcpy(fishers + i * FISHER_DIMS, nystrom->problem->features[first + i]->fisher, FISHER_DIMS);
+        memcpy(fishers + i * FISHER_DIMS, nystrom->problem->features[first + i]->fisher,
+               FISHER_DIMS);
     byte_product(nystrom->fishers, size, fishers, count, FISHER_DIMS, dots);
     for (size_t i = 0; i < count; i++) {
         float *row = nystrom->kernel + (first + i) * size;
@@ -73,11 +77,14 @@ static const int64_t *gather_triangle(const Nystrom *nystrom, Arena *work) {
         triangle[i] = INT64_MIN;
     for (size_t j = 0; j < size; j++) {
         for (size_t i = 0; i < nystrom->job->count; i++) {
-            if (memcmp(&problem->outlines[i], &nystrom->landmarks.outlines[j], sizeof(Outline)) != 0 ||
-                memcmp(problem->features[i]->fisher, nystrom->fishers + j * FISHER_DIMS, FISHER_DIMS) != 0)
+            if (memcmp(&problem->outlines[i], &nystrom->landmarks.outlines[j], sizeof(Outline)) !=
+                    0 ||
+                memcmp(problem->features[i]->fisher, nystrom->fishers + j * FISHER_DIMS,
+                       FISHER_DIMS) != 0)
                 continue;
             for (size_t k = 0; k <= j; k++)
-                triangle[j * (j + 1) / 2 + k] = (int64_t)(nystrom->kernel[i * size + k] * KERNEL_STEPS);
+                triangle[j * (j + 1) / 2 + k] =
+                    (int64_t)(nystrom->kernel[i * size + k] * KERNEL_STEPS);
             break;
         }
     }
@@ -97,8 +104,8 @@ static bool factor_kernel(const Nystrom *nystrom, Arena *work, Error *error) {
             for (size_t k = 0; k <= j; k++)
                 matrix[j * size + k] = (double)*triangle++ / KERNEL_STEPS + (j == k ? JITTER : 0);
         lapack_int status;
-ON_ONE_THREAD(status = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', (int)size, matrix, (int)size));
-if (status != 0)
+        ON_ONE_THREAD(status = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', (int)size, matrix, (int)size));
+        if (status != 0)
             ok = fail(error, "the landmarks' kernel matrix is not positive definite");
         for (size_t i = 0; i < size * size; i++)
             nystrom->factor[i] = (float)matrix[i];
@@ -146,7 +153,8 @@ static bool solve_fits(const Nystrom *nystrom, Arena *bulk, double *solutions, E
     const Job *job = nystrom->job;
     const MachineProblem *problem = nystrom->problem;
     size_t heads = problem->heads, width = FITS * heads;
-    float *weights = NEW(bulk, float, job->count *width), *targets = NEW(bulk, float, job->count *width);
+    float *weights = NEW(bulk, float, job->count *width),
+          *targets = NEW(bulk, float, job->count *width);
     double *penalties = NEW(bulk, double, width);
     for (size_t k = 0; k < width; k++)
         penalties[k] = problem->penalties[k % heads];
@@ -157,8 +165,9 @@ static bool solve_fits(const Nystrom *nystrom, Arena *bulk, double *solutions, E
             targets[i * width + k] = problem->targets[i * heads + k % heads];
         }
     }
-    MultiRidge ridge = {job->count, (int)nystrom->landmarks.count, (int)width, nystrom->rows,
-                        weights,    targets,                       penalties};
+    MultiRidge ridge = {
+        job->count, (int)nystrom->landmarks.count, (int)width, nystrom->rows, weights, targets,
+        penalties};
     return multi_ridge_solve(job->team, "scene regression", &ridge, TOLERANCE, solutions, error);
 }
 

@@ -104,7 +104,8 @@ static void fill_band(const void *context, size_t sample, double *cues, double *
 
 static void fill_class(const void *context, size_t sample, double *cues, double *truth) {
     const Calibrator *calibrator = context;
-    class_cues(calibrator->readout, scores_of(calibrator, sample), calibrator->levels[sample].level, cues);
+    class_cues(calibrator->readout, scores_of(calibrator, sample), calibrator->levels[sample].level,
+               cues);
     if (calibrator->truths[sample].class_index != NO_CLASS)
         truth[calibrator->truths[sample].class_index] = 1;
 }
@@ -136,12 +137,15 @@ static bool calibrate_levels(Calibrator *calibrator, Error *error) {
     Team *team = calibrator->job->team;
     size_t count = calibrator->job->count;
     double totals[MOST_BANDS * RATIO_BINS];
-    ChoiceSource bands = {count, readout->bands, 1 + readout->bands, PRIOR_PENALTY, fill_band, calibrator};
+    ChoiceSource bands = {count,         readout->bands, 1 + readout->bands,
+                          PRIOR_PENALTY, fill_band,      calibrator};
     if (!choice_train(team, &bands, readout->band_weights, error) ||
-        !team_sum_samples(team, count, spread_terms, calibrator, totals, (size_t)2 * MOST_BANDS, error))
+        !team_sum_samples(team, count, spread_terms, calibrator, totals, (size_t)2 * MOST_BANDS,
+                          error))
         return false;
     for (int k = 0; k < readout->bands; k++) {
-        double spread = sqrt((totals[MOST_BANDS + k] + square(readout->band[k].spread)) / (totals[k] + 1));
+        double spread =
+            sqrt((totals[MOST_BANDS + k] + square(readout->band[k].spread)) / (totals[k] + 1));
         readout->band[k].spread = MAX(spread, LEAST_SPACING / 2);
     }
 #pragma omp parallel for
@@ -184,10 +188,12 @@ static bool calibrate_classes(Calibrator *calibrator, Error *error) {
         for (int i = 0; i < 3; i++)
             moments[i] = (totals[c][i] + PRIOR_SAMPLES * totals[classes][i] / totals[classes][0]) /
                          (totals[c][0] + PRIOR_SAMPLES);
-        levels[c] = (ClassLevel){moments[1], sqrt(MAX(moments[2] - square(moments[1]), square(LEAST_SPACING)))};
+        levels[c] = (ClassLevel){moments[1],
+                                 sqrt(MAX(moments[2] - square(moments[1]), square(LEAST_SPACING)))};
     }
     readout->class_levels = levels;
-    ChoiceSource source = {job->count, readout->classes, CLASS_CUES, PRIOR_PENALTY, fill_class, calibrator};
+    ChoiceSource source = {job->count,    readout->classes, CLASS_CUES,
+                           PRIOR_PENALTY, fill_class,       calibrator};
     return choice_train(job->team, &source, readout->class_weights, error);
 }
 
@@ -197,7 +203,8 @@ static double accuracy_with(const Calibrator *calibrator, const double *weights,
     double *hits = NEW(scratch, double, job->count);
     for (size_t i = 0; i < job->count; i++) {
         double cues[MOST_CLASSES * CLASS_CUES], chances[MOST_CLASSES];
-        class_cues(calibrator->readout, scores_of(calibrator, i), calibrator->levels[i].level, cues);
+        class_cues(calibrator->readout, scores_of(calibrator, i), calibrator->levels[i].level,
+                   cues);
         choice_probabilities(cues, weights, classes, CLASS_CUES, chances);
         int own = calibrator->truths[i].class_index;
         hits[i] = own == NO_CLASS ? NAN : (double)(own == highest_score(chances, classes));

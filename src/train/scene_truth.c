@@ -16,7 +16,9 @@ bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch
     if (!sample_mean_depth(sample, scratch, &metres, error))
         return false;
     SceneTruth *truth = NEW(scratch, SceneTruth, 1);
-    *truth = (SceneTruth){log10(metres), sample->notes.depth_rank, camera_field_of_view(sample->camera, sample->width, sample->height), sample->notes.kind, NO_CLASS};
+    *truth = (SceneTruth){log10(metres), sample->notes.depth_rank,
+                          camera_field_of_view(sample->camera, sample->width, sample->height),
+                          sample->notes.kind, NO_CLASS};
     if (fabs(truth->level) > MOST_LEVEL)
         return fail(error, "%s: a mean depth of %g m is out of range", sample->key, metres);
     record->parts[PART_TRUTH] = (Bytes){truth, sizeof *truth};
@@ -51,7 +53,8 @@ static ClassNames gather_classes(Job *job, const Record *records) {
     Buffer own = {.arena = job->arena};
     for (size_t i = 0; i < job->count; i++) {
         Bytes name = records[i].parts[PART_CLASS];
-        if (name.size && in_folds(TRAINING_FOLDS, job->origins[i]) && add_name(names, &count, name.data))
+        if (name.size && in_folds(TRAINING_FOLDS, job->origins[i]) &&
+            add_name(names, &count, name.data))
             buffer_append(&own, name.data, name.size);
     }
     Bytes all = job->team->gather(job->team, buffer_bytes(&own), job->arena);
@@ -87,8 +90,10 @@ static void level_by_rank(Job *job, SceneTruth *truths, SceneKind kind) {
         job_say(job, "%zu %s samples take their depth from `depth_rank`, by a fit of degree %d",
                 wanting, group, fit.degree);
     } else if (wanting) {
-        job_say(job, "%zu %s samples have no depth: to use their `depth_rank`, two of different "
-                "rank need a `mean_depth`", wanting, group);
+        job_say(job,
+                "%zu %s samples have no depth: to use their `depth_rank`, two of different "
+                "rank need a `mean_depth`",
+                wanting, group);
     }
     arena_rewind(job->arena, mark);
 }

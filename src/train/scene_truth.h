@@ -7,10 +7,10 @@
 enum { NO_CLASS = -1 };
 
 typedef struct {
-    double level; /* log10 of the mean depth, or NaN */
-    double rank;  /* `depth_rank`, or NaN */
+    double level;         /* log10 of the mean depth, or NaN */
+    double rank;          /* `depth_rank`, or NaN */
     double field_of_view; /* as camera_field_of_view gives it */
-SceneKind kind;
+    SceneKind kind;
     int class_index;
 } SceneTruth;
 

@@ -26,8 +26,9 @@ static bool extract(const void *context, const Sample *sample, Origin origin, Ar
     if (!scene_truth_extract(sample, measuring->label, scratch, record, error) ||
         !sample_photo(sample, SCENE_LEAST_PIXELS, scratch, &photo, error))
         return false;
-    record->parts[PART_SIGNATURE] = (Bytes){signature_measure(&measuring->signature, photo, scratch),
-                                            signature_dims(measuring->signature.kind) * sizeof(float)};
+    record->parts[PART_SIGNATURE] =
+        (Bytes){signature_measure(&measuring->signature, photo, scratch),
+                signature_dims(measuring->signature.kind) * sizeof(float)};
     return true;
 }
 

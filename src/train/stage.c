@@ -34,7 +34,8 @@ static void save_label(Job *job, const char *label, const SceneTruths *truths, S
 
 static bool check_classes(const char *label, ClassNames classes, Error *error) {
     if (classes.count < 2)
-        return fail(error, "there is only one class: every sample's `%s` is \"%s\"", label, classes.names[0]);
+        return fail(error, "there is only one class: every sample's `%s` is \"%s\"", label,
+                    classes.names[0]);
     return true;
 }
 
@@ -54,11 +55,14 @@ static void report_depth(Job *job, const SceneTraining *training, Section model)
         job_say(job, "no sample has a mean depth, so the classifier does without one");
         return;
     }
-    job_say(job, "across folds %.1f%% are right: %.1f%% without the estimated depth, %.1f%% from it alone",
-            100 * training->accuracy, 100 * training->accuracy_without_depth, 100 * training->accuracy_of_depth_alone);
-    section_set(section_add(model, "training"), "{s:{s:f, s:f, s:f}}", "accuracy_across_folds", "with_depth",
-                training->accuracy, "without_depth", training->accuracy_without_depth, "depth_alone",
-                training->accuracy_of_depth_alone);
+    job_say(
+        job,
+        "across folds %.1f%% are right: %.1f%% without the estimated depth, %.1f%% from it alone",
+        100 * training->accuracy, 100 * training->accuracy_without_depth,
+        100 * training->accuracy_of_depth_alone);
+    section_set(section_add(model, "training"), "{s:{s:f, s:f, s:f}}", "accuracy_across_folds",
+                "with_depth", training->accuracy, "without_depth", training->accuracy_without_depth,
+                "depth_alone", training->accuracy_of_depth_alone);
 }
 
 static bool train_fisher(Job *job, const Method *method, const void *opaque, Section model,
@@ -84,7 +88,7 @@ typedef struct {
     const StageSettings *settings;
     Rows rows;
     int classes;
-    double *scores;  /* samples x classes */
+    double *scores; /* samples x classes */
     FoldSet unseen; /* the folds whose scores come from a fit without them */
 } Classifier;
 
@@ -95,13 +99,15 @@ static bool fit_svm(Classifier *classifier, Arena *bulk, Section section, Error 
     settings.c = classifier->settings->c;
     SvmResult result;
     if (!byte_rows_pack(job->team, &classifier->rows, NULL, NULL, bulk, &packed, error) ||
-        !svm_multiclass(job->team, &packed, classifier->classes, &settings, job->arena, &result, error))
+        !svm_multiclass(job->team, &packed, classifier->classes, &settings, job->arena, &result,
+                        error))
         return false;
     linear_save(&result.model, section);
     svm_describe(&result, section);
     settings.final = job->tuning.fit;
     if (settings.c > 0 && settings.final != TRAINING_FOLDS &&
-        !svm_multiclass(job->team, &packed, classifier->classes, &settings, job->arena, &result, error))
+        !svm_multiclass(job->team, &packed, classifier->classes, &settings, job->arena, &result,
+                        error))
         return false;
     for (size_t i = 0; i < job->count; i++) {
         float margins[MOST_CLASSES];
@@ -117,7 +123,8 @@ static bool fit_knn(Classifier *classifier, Section section, Error *error) {
     Job *job = classifier->job;
     int k = classifier->settings->neighbours;
     if ((size_t)k > job->total)
-        return fail(error, "--neighbours %d needs as many samples, and there are %zu", k, job->total);
+        return fail(error, "--neighbours %d needs as many samples, and there are %zu", k,
+                    job->total);
     Examples examples;
     if (!knn_train(job->team, &classifier->rows, classifier->classes, k, job->arena, &examples,
                    classifier->scores, error))
@@ -137,7 +144,8 @@ static void fill_scores(const void *context, size_t sample, double *features, do
 }
 
 static SignatureKind chosen_features(const StageSettings *settings) {
-    return settings->features == NOT_SET ? SIGNATURE_GIST : (SignatureKind)(SIGNATURE_WEIBULL + settings->features);
+    return settings->features == NOT_SET ? SIGNATURE_GIST
+                                         : (SignatureKind)(SIGNATURE_WEIBULL + settings->features);
 }
 
 static bool learn_classifier(Job *job, const Method *method, const StageSettings *settings,
@@ -162,7 +170,8 @@ static bool learn_classifier(Job *job, const Method *method, const StageSettings
     classifier.classes = truths.classes.count;
     classifier.scores = NEW(bulk, double, job->count *classifier.classes);
     Section section = section_add(model, "classifier");
-    ChoiceSource source = {job->count, classifier.classes, 1, SHARPNESS_PENALTY, fill_scores, &classifier};
+    ChoiceSource source = {job->count,        classifier.classes, 1,
+                           SHARPNESS_PENALTY, fill_scores,        &classifier};
     double sharpness = USUAL_SHARPNESS;
     bool ok = method->variant == METHOD_SVM ? fit_svm(&classifier, bulk, section, error)
                                             : fit_knn(&classifier, section, error);
@@ -182,7 +191,8 @@ static bool train_classifier(Job *job, const Method *method, const void *setting
 }
 
 static const Method METHODS[] = {
-    {"fisher", "kernel regression on Fisher vectors, colour, layout and estimated depth", train_fisher, METHOD_FISHER},
+    {"fisher", "kernel regression on Fisher vectors, colour, layout and estimated depth",
+     train_fisher, METHOD_FISHER},
     {"svm", "a multi-class linear SVM on --features", train_classifier, METHOD_SVM},
     {"knn", "nearest neighbours on --features", train_classifier, METHOD_KNN},
     {0},
@@ -192,13 +202,14 @@ static const Method METHODS[] = {
 
 static const Option OPTIONS[] = {
     {"label", "FIELD", "the field of KEY.json to learn (default stage)", OPTION_TEXT, FIELD(label)},
-    {"features", "weibull|pyramid|gist", "svm, knn: what they see (default gist)", OPTION_CHOICE, FIELD(features)},
-    {"components", "N", "svm, knn: dimensions after PCA (default 64, or fewer for few samples)", OPTION_INT,
-     FIELD(components), .least = 1, .most = MOST_COMPONENTS},
-    {"c", "C", "svm: the weight of the loss (default: the best on held-out samples)", OPTION_REAL, FIELD(c),
-     .least = 1e-6, .most = 1e6},
-    {"neighbours", "K", "knn: how many vote (default: the best across folds)", OPTION_INT, FIELD(neighbours),
-     .least = 1, .most = MOST_NEIGHBOURS},
+    {"features", "weibull|pyramid|gist", "svm, knn: what they see (default gist)", OPTION_CHOICE,
+     FIELD(features)},
+    {"components", "N", "svm, knn: dimensions after PCA (default 64, or fewer for few samples)",
+     OPTION_INT, FIELD(components), .least = 1, .most = MOST_COMPONENTS},
+    {"c", "C", "svm: the weight of the loss (default: the best on held-out samples)", OPTION_REAL,
+     FIELD(c), .least = 1e-6, .most = 1e6},
+    {"neighbours", "K", "knn: how many vote (default: the best across folds)", OPTION_INT,
+     FIELD(neighbours), .least = 1, .most = MOST_NEIGHBOURS},
     {0},
 };
 

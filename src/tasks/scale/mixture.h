@@ -6,8 +6,8 @@
 #include "tasks/scene/estimator.h"
 
 typedef struct {
-    double shares[KIND_COUNT];      /* of the training samples; a kind with none has no mixtures */
-    Mixture gaussians[KIND_COUNT];  /* one cluster each */
+    double shares[KIND_COUNT];     /* of the training samples; a kind with none has no mixtures */
+    Mixture gaussians[KIND_COUNT]; /* one cluster each */
     Mixture regressions[KIND_COUNT];
 } KindMixtures;
 

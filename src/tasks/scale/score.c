@@ -6,7 +6,8 @@
 
 /* A scatter is a counter that sorts points (x, y) into bins of x, and sums each bin. */
 enum { BINS = 256, COUNT = 0, SUM_X, SUM_Y, FIELDS, CURVE_POINTS = 8, COVERAGE_STEPS = 20 };
-static const double LEAST_LOG_SIGMA = -2.5, MOST_LOG_SIGMA = 0.5, LEAST_LEVEL = -2, HIGHEST_LEVEL = 6;
+static const double LEAST_LOG_SIGMA = -2.5, MOST_LOG_SIGMA = 0.5, LEAST_LEVEL = -2,
+                    HIGHEST_LEVEL = 6;
 
 /* `place` runs from 0 to 1 across the bins. */
 static void scatter_add(Tally *tally, const char *name, double place, double x, double y) {
@@ -34,9 +35,11 @@ static double scatter_mean(const double *cells, int field, int part, int parts) 
 
 static void score_sigma(double miss, double sigma, Tally *tally) {
     tally_observe(tally, "within_sigma", miss < sigma, 1);
-    scatter_add(tally, "by sigma", (log10(sigma) - LEAST_LOG_SIGMA) / (MOST_LOG_SIGMA - LEAST_LOG_SIGMA), sigma, miss);
+    scatter_add(tally, "by sigma",
+                (log10(sigma) - LEAST_LOG_SIGMA) / (MOST_LOG_SIGMA - LEAST_LOG_SIGMA), sigma, miss);
     double coverage = erf(miss / sigma * M_SQRT1_2);
-    tally_cells(tally, "coverage", COVERAGE_STEPS)[(int)MIN(coverage * COVERAGE_STEPS, COVERAGE_STEPS - 1)]++;
+    tally_cells(tally, "coverage",
+                COVERAGE_STEPS)[(int)MIN(coverage * COVERAGE_STEPS, COVERAGE_STEPS - 1)]++;
 }
 
 bool scale_score(const void *predictor, const Sample *sample, const Prediction *prediction,
@@ -53,13 +56,15 @@ bool scale_score(const void *predictor, const Sample *sample, const Prediction *
     double level = log10(guess), miss = fabs(level - log10(truth));
     tally_observe(tally, "log10", miss, 1);
     tally_observe(tally, "within_2x", miss < log10(2), 1);
-    scatter_add(tally, "by level", (level - LEAST_LEVEL) / (HIGHEST_LEVEL - LEAST_LEVEL), level, log10(truth));
+    scatter_add(tally, "by level", (level - LEAST_LEVEL) / (HIGHEST_LEVEL - LEAST_LEVEL), level,
+                log10(truth));
     double sigma = json_number_value(json_object_get(prediction->json, "sigma"));
     if (sigma > 0)
         score_sigma(miss, sigma, tally);
     const char *kind = json_string_value(json_object_get(prediction->json, "kind"));
     if (kind && sample->notes.kind != KIND_UNKNOWN)
-        tally_observe(tally, "kind_accuracy", strcmp(kind, scene_kind_name(sample->notes.kind)) == 0, 1);
+        tally_observe(tally, "kind_accuracy",
+                      strcmp(kind, scene_kind_name(sample->notes.kind)) == 0, 1);
     return true;
 }
 
@@ -97,15 +102,18 @@ static void add_curve(const double *cells, Plot plot, Arena *arena, PlotList *pl
 }
 
 void scale_plots(const Tally *tally, Arena *arena, PlotList *plots) {
-    add_curve(tally_find(tally, "by level"),
-              (Plot){"Truth by estimate", "estimate, log10 m", "mean truth, log10 m", .diagonal = true},
-              arena, plots);
+    add_curve(
+        tally_find(tally, "by level"),
+        (Plot){"Truth by estimate", "estimate, log10 m", "mean truth, log10 m", .diagonal = true},
+        arena, plots);
     add_curve(tally_find(tally, "by sigma"),
-              (Plot){"Error by sigma", "sigma", "mean log10 error", .diagonal = false}, arena, plots);
+              (Plot){"Error by sigma", "sigma", "mean log10 error", .diagonal = false}, arena,
+              plots);
     const double *counts = tally_find(tally, "coverage");
     if (!counts)
         return;
-    double *x = NEW_ZERO(arena, double, COVERAGE_STEPS + 1), *y = NEW_ZERO(arena, double, COVERAGE_STEPS + 1);
+    double *x = NEW_ZERO(arena, double, COVERAGE_STEPS + 1),
+           *y = NEW_ZERO(arena, double, COVERAGE_STEPS + 1);
     for (int i = 1; i <= COVERAGE_STEPS; i++) {
         x[i] = (double)i / COVERAGE_STEPS;
         y[i] = y[i - 1] + counts[i - 1] / observations(tally, "within_sigma");

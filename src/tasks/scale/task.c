@@ -21,12 +21,13 @@ static bool load(Section model, Arena *arena, const void **result, Error *error)
     *result = predictor;
     const char *method;
     Section section;
-    if (!json_fields(model.json, error, "{s:s, s:{s:F, s:F, s:F}}", "method", &method, "log10_depth",
-                     "mean", &predictor->usual_level, "least", &predictor->least_level, "most",
-                     &predictor->most_level) ||
+    if (!json_fields(model.json, error, "{s:s, s:{s:F, s:F, s:F}}", "method", &method,
+                     "log10_depth", "mean", &predictor->usual_level, "least",
+                     &predictor->least_level, "most", &predictor->most_level) ||
         !camera_load_default(model, &predictor->field_of_view, error))
         return false;
-    if (MAX(fabs(predictor->usual_level), MAX(fabs(predictor->least_level), fabs(predictor->most_level))) > MOST_LEVEL)
+    if (MAX(fabs(predictor->usual_level),
+            MAX(fabs(predictor->least_level), fabs(predictor->most_level))) > MOST_LEVEL)
         return fail(error, "`log10_depth` is out of range");
     if (strcmp(method, "fisher") == 0)
         return section_find(model, "scene", &section, error) &&
@@ -42,11 +43,13 @@ static bool load(Section model, Arena *arena, const void **result, Error *error)
 /* Scale selection: an object at the mean depth, and at one sigma beyond it and before it. */
 static void add_object(const ScalePredictor *predictor, const Query *query, double level,
                        double sigma, json_t *answer) {
-    Camera camera = camera_resolve(query->camera, query->width, query->height, predictor->field_of_view);
+    Camera camera =
+        camera_resolve(query->camera, query->width, query->height, predictor->field_of_view);
     double pixels = sqrt(camera.fx * camera.fy) * query->object_size / pow(10, level);
     json_object_set_new(answer, "object",
-                        json_pack("{s:f, s:f, s:[f, f]}", "metres", query->object_size, "pixels", pixels,
-                                  "range", pixels / pow(10, sigma), pixels * pow(10, sigma)));
+                        json_pack("{s:f, s:f, s:[f, f]}", "metres", query->object_size, "pixels",
+                                  pixels, "range", pixels / pow(10, sigma),
+                                  pixels * pow(10, sigma)));
     json_object_set_new(answer, "camera", camera_json(camera));
 }
 
@@ -63,9 +66,10 @@ static bool predict(const void *opaque, const Query *query, Arena *arena, Predic
     /* A linear regression runs wild on a photograph unlike any that it has seen. */
     double level = CLAMP(estimate.level, predictor->least_level, predictor->most_level);
     double sigma = MIN(estimate.sigma, MOST_LEVEL);
-    json_t *answer = json_keep(
-        arena, json_pack("{s:f, s:f, s:s, s:f}", "mean_depth", pow(10, level), "sigma", sigma, "kind",
-                         scene_kind_name(likelier_kind(estimate.natural)), "natural", estimate.natural));
+    json_t *answer =
+        json_keep(arena, json_pack("{s:f, s:f, s:s, s:f}", "mean_depth", pow(10, level), "sigma",
+                                   sigma, "kind", scene_kind_name(likelier_kind(estimate.natural)),
+                                   "natural", estimate.natural));
     if (query->object_size > 0)
         add_object(predictor, query, level, sigma, answer);
     *prediction = (Prediction){.json = answer};
@@ -78,7 +82,8 @@ static bool baseline(const void *opaque, const Query *query, Arena *arena, Predi
     const ScalePredictor *predictor = opaque;
     *prediction = (Prediction){0};
     if (predictor)
-        prediction->json = json_keep(arena, json_pack("{s:f}", "mean_depth", pow(10, predictor->usual_level)));
+        prediction->json =
+            json_keep(arena, json_pack("{s:f}", "mean_depth", pow(10, predictor->usual_level)));
     return true;
 }
 
@@ -87,7 +92,8 @@ static bool has_truth(const void *predictor, const Sample *sample, const ScoreSe
     return !isnan(sample->notes.mean_depth) || sample_has(sample, PART_DEPTH);
 }
 
-static const Output OUTPUTS[] = {{"json", "json", OUTPUT_BY_DEFAULT, encode_json, decode_json, NULL}, {0}};
+static const Output OUTPUTS[] = {
+    {"json", "json", OUTPUT_BY_DEFAULT, encode_json, decode_json, NULL}, {0}};
 
 const Task SCALE_TASK = {
     .name = "scale",

@@ -36,7 +36,8 @@ SceneFeatures *scene_features(const FisherCoder *coder, Image photo, Arena *aren
 
 bool outliner_load(Section section, Outliner *outliner, Error *error) {
     Section even, odd;
-    if (!section_find(section, "even", &even, error) || !section_find(section, "odd", &odd, error) ||
+    if (!section_find(section, "even", &even, error) ||
+        !section_find(section, "odd", &odd, error) ||
         !projection_load(even, EVEN_DIMS, &outliner->even, error) ||
         !projection_load(odd, LAYOUT_DIMS, &outliner->odd, error))
         return false;

@@ -1,8 +1,8 @@
 #include "tasks/scene/machine.h"
 
-#include "model/byte_product.h"
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "model/byte_product.h"
 
 static const float OUTLINE_SHARE = 0.6f, MIRROR_WEIGHT = 0.8f;
 static const float SHARPNESS = 0.8f / (OUTLINE_STEPS * OUTLINE_STEPS);
@@ -49,7 +49,8 @@ bool machine_load(Section section, int heads, Arena *arena, SceneMachine *machin
     if (!section_get(section, "landmarks", &outlines, error))
         return false;
     Array coefficients = {ARRAY_F32, 2, {heads, outlines.shape[0]}, NULL};
-    Array weights = {ARRAY_I8, 2, {heads, FISHER_DIMS}, NULL}, units = {ARRAY_F32, 1, {heads}, NULL};
+    Array weights = {ARRAY_I8, 2, {heads, FISHER_DIMS}, NULL},
+          units = {ARRAY_F32, 1, {heads}, NULL};
     if (!section_get(section, "coefficients", &coefficients, error) ||
         !section_get(section, "weights", &weights, error) ||
         !section_get(section, "units", &units, error))
@@ -63,7 +64,8 @@ void machine_save(const SceneMachine *machine, Section section) {
     size_t heads = machine->heads, count = machine->landmarks.count;
     section_put(section, "landmarks",
                 (Array){ARRAY_I8, 2, {count, sizeof(Outline)}, machine->landmarks.outlines});
-    section_put(section, "coefficients", (Array){ARRAY_F32, 2, {heads, count}, machine->coefficients});
+    section_put(section, "coefficients",
+                (Array){ARRAY_F32, 2, {heads, count}, machine->coefficients});
     section_put(section, "weights", (Array){ARRAY_I8, 2, {heads, FISHER_DIMS}, machine->weights});
     section_put(section, "units", (Array){ARRAY_F32, 1, {heads}, machine->units});
 }

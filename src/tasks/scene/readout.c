@@ -46,7 +46,8 @@ bool readout_load(Section section, int classes, Readout *readout, Error *error) 
             return false;
     }
     return copy_table(section, "bands", readout->bands, BAND_FIELDS, readout->band, error) &&
-           copy_table(section, "band_weights", 1 + readout->bands, 1, readout->band_weights, error) &&
+           copy_table(section, "band_weights", 1 + readout->bands, 1, readout->band_weights,
+                      error) &&
            copy_table(section, "kind_weights", KIND_CUES, 1, readout->kind_weights, error) &&
            copy_table(section, "class_weights", CLASS_CUES, 1, readout->class_weights, error);
 }
@@ -98,7 +99,8 @@ static double quantile(const Readout *readout, const double *chances, const doub
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2, below = 0;
         for (int k = 0; k < readout->bands; k++)
-            below += chances[k] / 2 * erfc((levels[k] - middle) / readout->band[k].spread * M_SQRT1_2);
+            below +=
+                chances[k] / 2 * erfc((levels[k] - middle) / readout->band[k].spread * M_SQRT1_2);
         *(below < share ? &low : &high) = middle;
     }
     return (low + high) / 2;

@@ -18,7 +18,8 @@ static const struct {
 };
 
 Signature signature_new(SignatureKind kind, Arena *arena) {
-    return (Signature){.kind = kind, .bank = KINDS[kind].weibull_levels ? NULL : gabor_bank_new(arena)};
+    return (Signature){.kind = kind,
+                       .bank = KINDS[kind].weibull_levels ? NULL : gabor_bank_new(arena)};
 }
 
 const char *signature_name(SignatureKind kind) {

@@ -25,7 +25,8 @@ bool stage_score(const char *truth, const json_t *answer, Tally *tally, Error *e
     double chance = json_number_value(json_object_get(scores, truth));
     tally_observe(tally, "log_loss", -log(CLAMP(chance, LEAST_CHANCE, 1)), 1);
     size_t bin = (size_t)MIN(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1);
-    double *cells = tally_cells(tally, "by confidence", (size_t)CONFIDENCE_BINS * FIELDS) + bin * FIELDS;
+    double *cells =
+        tally_cells(tally, "by confidence", (size_t)CONFIDENCE_BINS * FIELDS) + bin * FIELDS;
     cells[COUNT]++;
     cells[CONFIDENCE] += confidence;
     cells[HITS] += hit;
@@ -40,10 +41,12 @@ static json_t *confusion_table(const Tally *tally, Arena *arena) {
         const char *between = strstr(counter->name, BETWEEN);
         if (!between)
             continue;
-        const char *truth = arena_printf(arena, "%.*s", (int)(between - counter->name), counter->name);
+        const char *truth =
+            arena_printf(arena, "%.*s", (int)(between - counter->name), counter->name);
         if (!json_object_get(table, truth))
             json_object_set_new(table, truth, json_object());
-        json_object_set_new(json_object_get(table, truth), between + 1, json_integer(llround(counter->cells[0])));
+        json_object_set_new(json_object_get(table, truth), between + 1,
+                            json_integer(llround(counter->cells[0])));
     }
     return table;
 }
@@ -60,9 +63,10 @@ static void add_class_figures(json_t *table, double total, json_t *figures) {
         mean_recall += recall / classes;
         largest = MAX(largest, size);
     }
-    json_object_update_new(figures, json_pack("{s:f, s:f, s:f, s:o, s:O}", "mean_recall", mean_recall, "chance",
-                                              1 / classes, "majority", largest / total, "recall", recalls,
-                                              "confusion", table));
+    json_object_update_new(figures,
+                           json_pack("{s:f, s:f, s:f, s:o, s:O}", "mean_recall", mean_recall,
+                                     "chance", 1 / classes, "majority", largest / total, "recall",
+                                     recalls, "confusion", table));
 }
 
 void stage_figures(const Tally *tally, const ScoreSettings *settings, json_t *figures) {
@@ -76,7 +80,8 @@ void stage_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
         for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
             gap += fabs(bins[bin * FIELDS + CONFIDENCE] - bins[bin * FIELDS + HITS]);
         json_object_set_new(figures, "log_loss", json_real(tally_mean(tally, "log_loss")));
-        json_object_set_new(figures, "calibration_error", json_real(gap / tally_find(tally, "log_loss")[1]));
+        json_object_set_new(figures, "calibration_error",
+                            json_real(gap / tally_find(tally, "log_loss")[1]));
     }
     Arena scratch = {0};
     add_class_figures(confusion_table(tally, &scratch), hits[1], figures);
@@ -94,7 +99,8 @@ static void plot_confusion(json_t *table, Arena *arena, PlotList *plots) {
     json_object_foreach(all, name, row) names[next++] = name;
     double *cells = NEW(arena, double, count *count);
     for (size_t i = 0; i < count * count; i++)
-        cells[i] = json_number_value(json_object_get(json_object_get(table, names[i / count]), names[i % count]));
+        cells[i] = json_number_value(
+            json_object_get(json_object_get(table, names[i / count]), names[i % count]));
     PUSH(arena, *plots, (Plot){"Confusion", "guess", "truth", count, .y = cells, .names = names});
 }
 
@@ -112,5 +118,6 @@ void stage_plots(const Tally *tally, Arena *arena, PlotList *plots) {
     }
     if (count)
         PUSH(arena, *plots,
-             (Plot){"Calibration", "probability of the guess", "share right", count, x, y, .diagonal = true});
+             (Plot){"Calibration", "probability of the guess", "share right", count, x, y,
+                    .diagonal = true});
 }

@@ -72,7 +72,8 @@ static void find_chances(const StagePredictor *predictor, Image photo, Arena *ar
             scores[c] = margins[c];
     } else {
         uint8_t labels[MOST_NEIGHBOURS];
-        vote_scores(labels, examples_nearest(&predictor->examples, features, NULL, labels), classes, scores);
+        vote_scores(labels, examples_nearest(&predictor->examples, features, NULL, labels), classes,
+                    scores);
     }
     choice_probabilities(scores, &predictor->sharpness, classes, 1, chances);
 }
@@ -90,7 +91,8 @@ static bool predict(const void *opaque, const Query *query, Arena *arena, Predic
         json_object_set_new(scores, classes.names[c], json_real(chances[c]));
     }
     const char *best = classes.names[highest_score(chances, classes.count)];
-    *prediction = (Prediction){.json = json_keep(arena, json_pack("{s:s, s:O}", "stage", best, "scores", scores))};
+    *prediction = (Prediction){
+        .json = json_keep(arena, json_pack("{s:s, s:O}", "stage", best, "scores", scores))};
     return true;
 }
 
@@ -120,7 +122,8 @@ static bool score(const void *predictor, const Sample *sample, const Prediction 
     return stage_score(truth, prediction->json, tally, error);
 }
 
-static const Output OUTPUTS[] = {{"json", "json", OUTPUT_BY_DEFAULT, encode_json, decode_json, NULL}, {0}};
+static const Output OUTPUTS[] = {
+    {"json", "json", OUTPUT_BY_DEFAULT, encode_json, decode_json, NULL}, {0}};
 
 const Task STAGE_TASK = {
     .name = "stage",
