@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { TUNING_GROUPS = 5, MOST_DESCENTS = 30 };
-static const double RIDGES[] = {0.001, 0.004, 0.016, 0.06, 0.25, 1, 4};
+static const double RIDGES[] = {0.00025, 0.001, 0.004, 0.016, 0.06, 0.25, 1};
 static const double BLIND_RIDGE = 0.25; /* when nothing is held out */
 
 /* One group's rows, and room to solve for its weights. */

@@ -186,9 +186,9 @@ KERNEL static void primal_dual_step(const Grid *grid, Saddle saddle) {
     }
 }
 
-/* The objective, and a lower bound on it among the x that lie within `span` of their targets. Over-
- * relaxed flows can pass their limits, so the bound takes copies within them. */
-KERNEL static bool gap_is_within(const Grid *grid, const Grid *spare, Saddle saddle, float span,
+/* Compares the objective with the flows' lower bound on it, among the x within `reach` of the
+ * solution. Over-relaxed flows can pass their limits, so the bound takes copies within them. */
+KERNEL static bool gap_is_within(const Grid *grid, const Grid *spare, Saddle saddle, float reach,
                                  float tolerance) {
     float *costs = spare->means[0], *gaps = spare->means[1];
     memcpy(grid->means[0], saddle.solution, grid->count * sizeof(float));
@@ -211,9 +211,12 @@ KERNEL static bool gap_is_within(const Grid *grid, const Grid *spare, Saddle sad
     double objective = 0, gap = 0;
     for (ptrdiff_t i = 0; i < grid->count; i++) {
         float move = saddle.solution[i] - saddle.target[i], pull = spare->sums[0][i];
-        float cost = saddle.trust[i] * fabsf(move), excess = fabsf(pull) - saddle.trust[i];
+        float trust = saddle.trust[i], cost = trust * fabsf(move);
+        float best = pull > trust    ? move - reach
+                     : pull < -trust ? move + reach
+                                     : CLAMP(0, move - reach, move + reach);
         objective += costs[i] + cost;
-        gap += gaps[i] + cost + pull * move + span * MAX(excess, 0);
+        gap += gaps[i] + cost - trust * fabsf(best) + pull * (move - best);
     }
     return !(gap > tolerance * objective);
 }
@@ -234,14 +237,14 @@ Plane multiscale_laplacian(const Multiscale *field, float tolerance, Arena *aren
     Saddle saddle = {field->target,
                      field->trust,
                      link_totals(&grid, arena),
-                     200 / span,
+                     80 / span,
                      NEW_COPY(arena, float, field->target, count),
                      solution.values};
     for (size_t i = 0; i < count; i++)
         saddle.steps[i] = 1 / (saddle.balance * (saddle.steps[i] + 0.01f * field->trust[i]));
     for (int step = 1; step <= MOST_PRIMAL_DUAL_STEPS; step++) {
         primal_dual_step(&grid, saddle);
-        if (step % STEPS_A_CHECK == 0 && gap_is_within(&grid, &spare, saddle, span, tolerance))
+        if (step % STEPS_A_CHECK == 0 && gap_is_within(&grid, &spare, saddle, span / 25, tolerance))
             break;
     }
     arena_rewind(arena, mark);

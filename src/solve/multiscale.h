@@ -40,5 +40,6 @@ static inline int multiscale_offset(int width, int scale, LinkDirection directio
 Plane multiscale_gaussian(const Multiscale *field, Arena *arena);
 
 /* By Chambolle and Pock's primal-dual method with diagonal steps (2011), until the duality gap is
- * `tolerance` of the objective. */
+ * `tolerance` of the objective. The gap is taken over a box around the iterate, of a 25th of the
+ * targets' range, since the flows become feasible long after the iterate has settled. */
 Plane multiscale_laplacian(const Multiscale *field, float tolerance, Arena *arena);

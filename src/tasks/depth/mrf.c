@@ -19,8 +19,8 @@ typedef struct {
     float least_spread, link_strengths[MULTISCALE_MOST_SCALES];
 } Potential;
 
-static const Potential GAUSSIAN = {1e-4f, {1, 0.03f, 0.003f}};
-static const Potential LAPLACIAN = {1e-2f, {0.3f, 0.03f, 0.003f}};
+static const Potential GAUSSIAN = {1e-4f, {0.2f, 0.02f, 0.002f}};
+static const Potential LAPLACIAN = {1e-2f, {0.2f, 0.02f, 0.002f}};
 
 void mrf_save_links(const float *weights, int scales, Section model) {
     if (scales)

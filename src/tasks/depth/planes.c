@@ -3,7 +3,7 @@
 #include "tasks/depth/structure.h"
 
 /* Of each prior, for each patch side of contact or line, against the features of one patch. */
-static const float CONNECTION = 1.5f, COPLANARITY = 0.6f, COLLINEARITY = 0.6f;
+static const float CONNECTION = 2, COPLANARITY = 1, COLLINEARITY = 1;
 static const float BOUND = 100;     /* against all of a superpixel's features */
 static const float LINE_MARGIN = 2; /* pixels from a line, at which its superpixels are read */
 enum { LEAST_RUN = 3 };
