@@ -38,7 +38,7 @@ bool guarded(bool (*work)(void *context, Error *error), void *context, Error *er
     jmp_buf *outer = innermost_guard;
     if (setjmp(guard)) {
         innermost_guard = outer;
-        return fail(error, "out of memory");
+        return fail(error, OUT_OF_MEMORY);
     }
     innermost_guard = &guard;
     bool done = work(context, error);

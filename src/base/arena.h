@@ -65,6 +65,8 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
+#define OUT_OF_MEMORY "out of memory"
+
 /* Runs `work`, and turns running out of memory within it into an error. */
 bool guarded(bool (*work)(void *context, Error *error), void *context, Error *error);
 _Noreturn void out_of_memory(void);

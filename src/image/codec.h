@@ -13,6 +13,9 @@ typedef struct {
 /* Fails for a raster that is empty or past the limits. */
 bool raster_check_size(size_t width, size_t height, Error *error);
 
+/* A 35 mm equivalent in pixels: the two views have the same diagonal. */
+double focal_from_35mm(double millimetres, int width, int height);
+
 bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *error);
 
 /* Upright RGB. A JPEG is halved during decoding, up to three times, while it keeps at least

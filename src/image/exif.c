@@ -22,10 +22,14 @@ static double tag_number(ExifData *data, ExifIfd directory, ExifTag tag) {
     return ratio.denominator ? (double)ratio.numerator / ratio.denominator : 0;
 }
 
+double focal_from_35mm(double millimetres, int width, int height) {
+    return millimetres * hypot(width, height) / hypot(36, 24);
+}
+
 static double focal_pixels(ExifData *data, StoredHeader stored) {
     double equivalent = tag_number(data, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
     if (equivalent > 0)
-        return equivalent * hypot(stored.width, stored.height) / hypot(36, 24);
+        return focal_from_35mm(equivalent, stored.width, stored.height);
     double unit = tag_number(data, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
     double unit_millimetres = unit == 3 ? 10 : unit == 4 ? 1 : 25.4;
     double focal = tag_number(data, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH) / unit_millimetres *

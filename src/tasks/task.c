@@ -20,6 +20,13 @@ const Task *task_named(const char *name) {
     return *task;
 }
 
+const Output *task_output(const Task *task, const char *name) {
+    for (const Output *output = task->outputs; output->name; output++)
+        if (!strcmp(output->name, name))
+            return output;
+    return NULL;
+}
+
 enum { JSON_DIGITS = 7 };
 
 bool encode_json(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,

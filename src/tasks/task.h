@@ -106,6 +106,8 @@ extern const Task *const TASKS[];
 
 /* NULL when there is no such task. */
 const Task *task_named(const char *name);
+/* NULL when the task has no such output. */
+const Output *task_output(const Task *task, const char *name);
 
 /* Outputs that several tasks share. */
 bool encode_json(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,

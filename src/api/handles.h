@@ -1,0 +1,26 @@
+/* What is behind the handles of strata.h. Scoring and `strata info` look inside. */
+#pragma once
+
+#include "api/strata.h"
+#include "tasks/task.h"
+
+struct strata_model {
+    Arena arena;
+    Section file;
+    const Task *task;
+    const void *predictor;
+};
+
+struct strata_result {
+    Arena arena;
+    const Task *task; /* NULL until a prediction succeeds */
+    Query query;
+    Prediction prediction;
+};
+
+/* Runs `work` under a guard, and hands its error to the caller. */
+bool api_call(bool (*work)(void *context, Error *error), void *context, strata_error *error);
+
+/* Checks the caller's image and options, and copies them into the arena. */
+bool api_query(const Task *task, const strata_image *image, const strata_options *options,
+               Arena *arena, Query *query, Error *error);

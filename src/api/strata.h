@@ -1,0 +1,89 @@
+/* Strata: depth from a single photograph. Build with `pkg-config --cflags --libs strata`.
+ *
+ * The library never prints or exits. A call that fails returns NULL or false, and puts the reason
+ * in its `error` unless that is NULL. Threads may share a model; each uses a result of its own. */
+#ifndef STRATA_H
+#define STRATA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct strata_model strata_model;
+typedef struct strata_result strata_result;
+
+typedef struct {
+    char message[1024];
+} strata_error;
+
+const char *strata_version(void);
+
+/* A task is "order", "edges", "depth", "scale" or "stage". */
+strata_model *strata_model_installed(const char *task, strata_error *error);
+strata_model *strata_model_open(const char *path, strata_error *error);
+strata_model *strata_model_from_memory(const void *data, size_t size, strata_error *error);
+const char *strata_model_task(const strata_model *model);
+void strata_model_free(strata_model *model);
+
+typedef enum { STRATA_RGB, STRATA_BGR, STRATA_RGBA, STRATA_BGRA, STRATA_GREY } strata_format;
+
+/* An upright sRGB photograph, a byte a channel, top row first. */
+typedef struct {
+    const uint8_t *pixels;
+    int width, height;
+    ptrdiff_t stride; /* bytes from one row to the next; 0 for rows without padding */
+    strata_format format;
+} strata_image;
+
+typedef struct {
+    double x, y, metres;
+} strata_anchor;
+
+/* Zero is the default of every field. */
+typedef struct {
+    int width, height;            /* of the original, if the image is a smaller copy of it */
+    double fx, fy, cx, cy;        /* the camera; like all that follows, in the original's pixels */
+    const int32_t *segments;      /* order: an id a pixel, 0 to 2^24 - 1; NULL finds the segments */
+    const int32_t *void_id;       /* order: an id that is no segment */
+    double detail;                /* edges, order: from -1 (coarser segments) to 1 (finer) */
+    double object_size;           /* scale: metres, to be told the size in pixels */
+    const strata_anchor *anchors; /* depth: distances that are known */
+    size_t anchor_count;
+    bool uncertainty;         /* depth */
+    int threads;              /* 0 is OpenMP's default */
+    const char *focal_source; /* for the JSON: "json" or "exif", if not the caller's own choice */
+} strata_options;
+
+/* A result keeps its memory from one prediction to the next. NULL when memory runs out. */
+strata_result *strata_result_new(void);
+void strata_result_free(strata_result *result);
+
+/* Runs the model's task. `options` may be NULL. Keeps no hold on the image or the options. */
+bool strata_predict(const strata_model *model, const strata_image *image,
+                    const strata_options *options, strata_result *result, strata_error *error);
+
+/* What follows lasts until the result's next prediction, and needs the model to stay. Maps have the
+ * original's size, without padding. What the task does not give is NULL, NaN or -1. */
+const float *strata_depth(const strata_result *result);       /* metres; infinity is sky */
+const float *strata_uncertainty(const strata_result *result); /* sigma, in log10 */
+const uint8_t *strata_edges(const strata_result *result);     /* belief, 0 off the lines */
+const int32_t *strata_segments(const strata_result *result);  /* those that it found itself */
+int strata_layer(const strata_result *result, int32_t id);    /* 0 is nearest */
+
+/* A field of the task's JSON: "mean_depth", "sigma" and "kind"; "stage". */
+double strata_number(const strata_result *result, const char *field);
+const char *strata_text(const strata_result *result, const char *field);
+
+/* One of the files that `strata --write` names, such as "json", "preview" or "glb". Its size is 0
+ * when this prediction has nothing to put in it. */
+const void *strata_encode(strata_result *result, const char *output, size_t *size,
+                          strata_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,223 @@
+#include "cli/client.h"
+
+#include "base/file.h"
+#include "base/numeric.h"
+#include "base/progress.h"
+#include "data/names.h"
+#include "data/visit.h"
+
+#include <float.h>
+#include <limits.h>
+#include <omp.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Beside the program in a build tree, or under its prefix, wherever that was moved. */
+static const char *shipped_model_nearby(const Task *task, Arena *arena) {
+    static const char *const FOLDERS[] = {"share", "../share/strata"};
+    char program[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
+        const char *path = arena_printf(arena, "%s/%s/%s.strata", path_folder(program, arena),
+                                        FOLDERS[i], task->name);
+        if (!access(path, F_OK))
+            return path;
+    }
+    return NULL;
+}
+
+static void free_model(void *model) {
+    strata_model_free(model);
+}
+
+const strata_model *client_open(const char *path, const Task *shipped, Arena *arena, Error *error) {
+    if (!path)
+        path = shipped_model_nearby(shipped, arena);
+    strata_error cause;
+    strata_model *model =
+        path ? strata_model_open(path, &cause) : strata_model_installed(shipped->name, &cause);
+    if (model)
+        arena_defer(arena, free_model, model);
+    else
+        error_set(error, STATUS_FAILED, "%s", cause.message);
+    return model;
+}
+
+bool client_prepare(const Task *task, const ClientSettings *settings, Arena *arena,
+                    const strata_model **model, Error *error) {
+    if (!!settings->focal + !!settings->focal_35mm + !!settings->field_of_view > 1)
+        return fail_usage(error, "give only one of --focal, --focal-35mm and --fov");
+    *model = client_open(settings->model_path, task, arena, error);
+    if (!*model)
+        return false;
+    return !strcmp(strata_model_task(*model), task->name) ||
+           fail(error, "%s: is a model for %s, not for %s",
+                settings->model_path ? settings->model_path : "the shipped model",
+                strata_model_task(*model), task->name);
+}
+
+static void choose_camera(const ClientSettings *settings, const Sample *sample,
+                          strata_options *options) {
+    double focal = settings->focal;
+    if (settings->focal_35mm)
+        focal = focal_from_35mm(settings->focal_35mm, sample->width, sample->height);
+    if (settings->field_of_view)
+        focal = sample->width / 2.0 / tan(settings->field_of_view * M_PI / 360);
+    Camera camera = sample->camera;
+    options->fx = focal ? focal : camera.fx;
+    options->fy = focal ? focal : camera.fy;
+    /* To the library 0 means the middle. */
+    options->cx = camera.cx ? camera.cx : DBL_MIN;
+    options->cy = camera.cy ? camera.cy : DBL_MIN;
+    if (!focal)
+        options->focal_source = camera.source == FOCAL_EXIF ? "exif" : "json";
+}
+
+bool client_predict(const strata_model *model, const ClientSettings *settings, const Sample *sample,
+                    Arena *scratch, strata_result *result, Error *error) {
+    strata_options options = {.width = sample->width,
+                              .height = sample->height,
+                              .void_id = &sample->notes.void_id,
+                              .detail = settings->detail,
+                              .object_size = settings->object_size,
+                              .anchors = settings->anchors.items,
+                              .anchor_count = settings->anchors.count,
+                              .uncertainty = settings->uncertainty};
+    choose_camera(settings, sample, &options);
+    Image photo;
+    LabelMap mask = {0};
+    bool takes_mask = model->task->takes_segments && !settings->finds_segments &&
+                      sample_has(sample, PART_SEGMENTS);
+    if (!sample_photo(sample, MAX(model->task->least_pixels, settings->least_pixels), scratch,
+                      &photo, error) ||
+        (takes_mask && !sample_segments(sample, scratch, &mask, error)))
+        return false;
+    options.segments = mask.ids;
+    strata_image image = {.pixels = photo.rgb, .width = photo.width, .height = photo.height};
+    strata_error cause;
+    return strata_predict(model, &image, &options, result, &cause) ||
+           fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);
+}
+
+typedef struct {
+    const ClientRun *run;
+    strata_result **results; /* one for each thread */
+    Progress progress;
+    atomic_size_t done, failed;
+} Runner;
+
+typedef struct {
+    Runner *runner;
+    size_t entry;
+    Sample *sample;
+    Arena *scratch;
+} Attempt;
+
+static bool attempt(void *context, Error *error) {
+    const Attempt *call = context;
+    const ClientRun *run = call->runner->run;
+    return sample_open(call->sample, run->use, call->scratch, error) &&
+           run->body(run->context, call->entry, call->sample,
+                     call->runner->results[omp_get_thread_num()], call->scratch, error);
+}
+
+static bool run_one(void *context, size_t entry, Sample *sample, Arena *scratch, Error *error) {
+    Runner *runner = context;
+    if (!sample || !guarded(attempt, &(Attempt){runner, entry, sample, scratch}, error)) {
+        if (sample && !strcmp(error->message, OUT_OF_MEMORY))
+            error_locate(error, "%s", sample->files[PART_PHOTO].name);
+        program_complain("strata", error);
+        runner->failed++;
+    }
+    runner->done++;
+    if (omp_get_thread_num() == 0)
+        progress_show(&runner->progress, runner->done, NULL);
+    return true;
+}
+
+static void free_result(void *result) {
+    strata_result_free(result);
+}
+
+size_t client_run(const ClientRun *run, Arena *arena) {
+    size_t threads = (size_t)omp_get_max_threads(), total = 0;
+    for (size_t entry = 0; entry < run->dataset->count; entry++)
+        total += run->wanted[entry];
+    Runner runner = {.run = run,
+                     .results = NEW(arena, strata_result *, threads),
+                     .progress = progress_start(run->phase, "images", total)};
+    for (size_t thread = 0; thread < threads; thread++) {
+        runner.results[thread] = strata_result_new();
+        if (!runner.results[thread])
+            out_of_memory();
+        arena_defer(arena, free_result, runner.results[thread]);
+    }
+    Error error;
+    if (!dataset_visit(run->dataset, run->wanted, run_one, &runner, &error)) {
+        program_complain("strata", &error);
+        runner.failed += MAX(total - runner.done, (size_t)1);
+    }
+    progress_end(&runner.progress);
+    return runner.failed;
+}
+
+typedef struct {
+    const char *key;
+    size_t entry;
+} Keyed;
+
+static int by_key(const void *left, const void *right) {
+    const Keyed *a = left, *b = right;
+    int order = strcmp(a->key, b->key);
+    return order ? order : COMPARE(a->entry, b->entry);
+}
+
+static const char *source_of(const Dataset *dataset, size_t entry) {
+    return dataset->sources.items[dataset->entries[entry].source].path;
+}
+
+static void refuse_repeated_keys(Inputs *inputs, Arena *arena) {
+    const Dataset *dataset = &inputs->dataset;
+    Keyed *keyed = NEW(arena, Keyed, dataset->count);
+    for (size_t entry = 0; entry < dataset->count; entry++)
+        keyed[entry] = (Keyed){dataset->entries[entry].key, entry};
+    qsort(keyed, dataset->count, sizeof *keyed, by_key);
+    for (size_t i = 1, first = 0; i < dataset->count; i++) {
+        if (strcmp(keyed[i].key, keyed[first].key) != 0) {
+            first = i;
+            continue;
+        }
+        say("strata: %s: its key '%s' is also that of a photograph in %s, and their predictions "
+            "would have one name: run the two apart",
+            source_of(dataset, keyed[i].entry), keyed[i].key,
+            source_of(dataset, keyed[first].entry));
+        inputs->wanted[keyed[i].entry] = false;
+        inputs->faults++;
+    }
+}
+
+bool client_inputs(const char *const *paths, size_t count, bool keys_name_files, Arena *arena,
+                   Inputs *inputs, Error *error) {
+    Dataset *dataset = &inputs->dataset;
+    if (!dataset_open(paths, count, arena, dataset, error))
+        return false;
+    for (size_t i = 0; i < dataset->fault_count; i++)
+        say("strata: %s", dataset->faults[i]);
+    inputs->faults = dataset->fault_count;
+    inputs->wanted = memset(NEW(arena, bool, dataset->count), true, dataset->count);
+    if (keys_name_files)
+        refuse_repeated_keys(inputs, arena);
+    if (!dataset->count && inputs->faults)
+        return fail(error, "%s", "");
+    return dataset->count ||
+           fail(error, "%s%s: holds no photograph", paths[0], count > 1 ? " and the rest" : "");
+}
+
+const char *prediction_path(const char *folder, const char *key, const Task *task,
+                            const Output *output, Arena *arena) {
+    return path_join(folder, arena_printf(arena, "%s.pred.%s.%s", key, task->name, output->suffix),
+                     arena);
+}

@@ -1,0 +1,107 @@
+#include "cli/evaluation.h"
+
+#include "base/file.h"
+#include "base/input_limits.h"
+
+#include <unistd.h>
+
+static bool read_answer(const Evaluation *evaluation, const char *key, Arena *scratch,
+                        Prediction *prediction, Error *error) {
+    *prediction = (Prediction){0};
+    for (const Output *output = evaluation->task->outputs; output->name; output++) {
+        if (!output->decode)
+            continue;
+        const char *path =
+            prediction_path(evaluation->predictions, key, evaluation->task, output, scratch);
+        bool is_extra = output->policy == OUTPUT_ON_REQUEST && !access(path, F_OK);
+        if (output->needed && !output->needed(prediction) && !is_extra)
+            continue;
+        Bytes file;
+        if (!file_read(path, 2 * (size_t)LIMIT_MEMBER_BYTES, scratch, &file, error))
+            return false;
+        if (!output->decode(file, scratch, prediction, error))
+            return fail_in(error, "%s", path);
+    }
+    return true;
+}
+
+bool evaluation_answer(const Evaluation *evaluation, const Sample *sample, strata_result *result,
+                       Arena *scratch, Prediction *prediction, Error *error) {
+    if (!evaluation->model)
+        return read_answer(evaluation, sample->key, scratch, prediction, error);
+    if (!client_predict(evaluation->model, &evaluation->client, sample, scratch, result, error))
+        return false;
+    *prediction = result->prediction;
+    return true;
+}
+
+json_t *evaluation_figures(const Evaluation *evaluation, const Tally *tally, Arena *arena) {
+    json_t *figures = json_keep(arena, json_object());
+    evaluation->task->figures(tally, &evaluation->scoring, figures);
+    return figures;
+}
+
+json_t *evaluation_baseline(const Evaluation *evaluation, Arena *arena) {
+    return evaluation->baseline.counters.count
+               ? evaluation_figures(evaluation, &evaluation->baseline, arena)
+               : NULL;
+}
+
+typedef struct {
+    Evaluation *evaluation;
+    size_t entry;
+    Tally own, baseline;
+} Scored;
+
+static bool add_up(void *context, Error *error) {
+    (void)error;
+    const Scored *scored = context;
+    Evaluation *evaluation = scored->evaluation;
+    tally_merge(&evaluation->total, &scored->own);
+    tally_merge(&evaluation->baseline, &scored->baseline);
+    evaluation->scored++;
+    if (evaluation->keeps_rows)
+        evaluation->rows[scored->entry] =
+            evaluation_figures(evaluation, &scored->own, evaluation->total.arena);
+    return true;
+}
+
+static bool score_baseline(const Evaluation *evaluation, const Sample *sample, const Query *query,
+                           Tally *tally, Error *error) {
+    const Task *task = evaluation->task;
+    const void *predictor = evaluation->model->predictor;
+    Prediction simple = {0};
+    return task->baseline(predictor, query, tally->arena, &simple, error) &&
+           (!simple.json ||
+            task->score(predictor, sample, &simple, &evaluation->scoring, tally, error));
+}
+
+static bool score_sample(void *context, size_t entry, Sample *sample, strata_result *result,
+                         Arena *scratch, Error *error) {
+    Evaluation *evaluation = context;
+    const Task *task = evaluation->task;
+    const void *predictor = evaluation->model ? evaluation->model->predictor : NULL;
+    if (!task->has_truth(predictor, sample, &evaluation->scoring))
+        return true;
+    Scored scored = {evaluation, entry, {.arena = scratch}, {.arena = scratch}};
+    Prediction prediction;
+    if (!evaluation_answer(evaluation, sample, result, scratch, &prediction, error) ||
+        !task->score(predictor, sample, &prediction, &evaluation->scoring, &scored.own, error) ||
+        (predictor && task->baseline &&
+         !score_baseline(evaluation, sample, &result->query, &scored.baseline, error)))
+        return false;
+    bool added;
+#pragma omp critical(evaluation)
+    added = guarded(add_up, &scored, error);
+    return added;
+}
+
+void evaluation_run(Evaluation *evaluation, Arena *arena) {
+    const Inputs *inputs = &evaluation->inputs;
+    evaluation->total = evaluation->baseline = (Tally){.arena = arena};
+    evaluation->rows = NEW_ZERO(arena, json_t *, inputs->dataset.count);
+    evaluation->failed =
+        inputs->faults + client_run(&(ClientRun){"scoring", &inputs->dataset, inputs->wanted,
+                                                 SAMPLE_WITH_TRUTH, score_sample, evaluation},
+                                    arena);
+}

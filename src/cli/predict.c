@@ -1,0 +1,160 @@
+/* strata TASK: from photographs to files. */
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/input_limits.h"
+#include "base/numeric.h"
+#include "cli/client.h"
+#include "cli/commands.h"
+
+#include <string.h>
+
+/* A 3D model's colours are seen up close. */
+enum { TEXTURE_PIXELS = 3000000 };
+
+typedef enum { UNCHOSEN, IF_ANY, ASKED_FOR } Choice;
+
+typedef struct {
+    const char *folder, *write, *segments_path;
+    ClientSettings client;
+    const Task *task;
+    const strata_model *model;
+    Choice *choices; /* for each of the task's outputs */
+    Bytes segments;
+} Predict;
+
+static const char *output_names(const Task *task, bool defaults_only, Arena *arena) {
+    Buffer names = {.arena = arena};
+    for (const Output *output = task->outputs; output->name; output++)
+        if (!defaults_only || output->policy != OUTPUT_ON_REQUEST)
+            buffer_printf(&names, "%s%s", names.size ? "," : "", output->name);
+    return names.data;
+}
+
+static bool is_chosen(const Predict *predict, const char *name) {
+    const Output *output = task_output(predict->task, name);
+    return output && predict->choices[output - predict->task->outputs];
+}
+
+static bool choose_outputs(Predict *predict, Arena *arena, Error *error) {
+    const Output *outputs = predict->task->outputs;
+    size_t count = 0;
+    while (outputs[count].name)
+        count++;
+    predict->choices = NEW_ZERO(arena, Choice, count);
+    char *list = predict->write ? arena_printf(arena, "%s", predict->write) : NULL;
+    for (const char *name; (name = strsep(&list, ", "));) {
+        const Output *output = task_output(predict->task, name);
+        if (output)
+            predict->choices[output - outputs] = ASKED_FOR;
+        else if (*name)
+            return fail_usage(error, "--write: %s has no output '%s', only %s", predict->task->name,
+                              name, output_names(predict->task, false, arena));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i].policy == OUTPUT_ALWAYS ||
+            (outputs[i].policy == OUTPUT_BY_DEFAULT && !predict->write))
+            predict->choices[i] = IF_ANY;
+    predict->client.uncertainty = is_chosen(predict, "uncertainty");
+    if (is_chosen(predict, "ply") || is_chosen(predict, "glb"))
+        predict->client.least_pixels = TEXTURE_PIXELS;
+    return true;
+}
+
+static bool write_output(const Predict *predict, size_t index, const Sample *sample,
+                         strata_result *result, Arena *scratch, Error *error) {
+    const Output *output = &predict->task->outputs[index];
+    const char *path =
+        prediction_path(predict->folder, sample->key, predict->task, output, scratch);
+    strata_error cause;
+    Bytes file;
+    file.data = strata_encode(result, output->name, &file.size, &cause);
+    if (!file.data)
+        return fail(error, "%s: %s", path, cause.message);
+    if (!file.size)
+        return predict->choices[index] == IF_ANY ||
+               fail(error, "%s: not written: this model's method gives no %s", path, output->name);
+    return (!strchr(sample->key, '/') || folder_make(path_folder(path, scratch), scratch, error)) &&
+           file_write(path, file, FILE_PLAIN, scratch, error);
+}
+
+static bool predict_sample(void *context, size_t entry, Sample *sample, strata_result *result,
+                           Arena *scratch, Error *error) {
+    (void)entry;
+    const Predict *predict = context;
+    if (predict->segments_path)
+        sample->files[PART_SEGMENTS] =
+            (SampleFile){predict->segments_path, predict->segments, NULL};
+    if (!client_predict(predict->model, &predict->client, sample, scratch, result, error))
+        return false;
+    bool written = true;
+    for (size_t i = 0; predict->task->outputs[i].name; i++)
+        if (predict->choices[i] && !write_output(predict, i, sample, result, scratch, error))
+            written = false;
+    return written;
+}
+
+static bool check_single(const Predict *predict, const Dataset *dataset, Error *error) {
+    if (predict->segments_path && predict->client.finds_segments)
+        return fail_usage(error, "give --segments or --auto, not both");
+    if (dataset->count > 1 && predict->segments_path)
+        return fail_usage(error,
+                          "--segments is for one photograph, and there are %zu; in a folder "
+                          "each takes its KEY.seg.png",
+                          dataset->count);
+    return true;
+}
+
+static bool predict_all(Predict *predict, const Arguments *arguments, Arena *arena, Error *error) {
+    Inputs inputs;
+    if (!choose_outputs(predict, arena, error) ||
+        !client_prepare(predict->task, &predict->client, arena, &predict->model, error) ||
+        !client_inputs(arguments->words, arguments->count, true, arena, &inputs, error) ||
+        !check_single(predict, &inputs.dataset, error) ||
+        (predict->segments_path && !file_read(predict->segments_path, LIMIT_MEMBER_BYTES, arena,
+                                              &predict->segments, error)) ||
+        !folder_make(predict->folder, arena, error))
+        return false;
+    dataset_drop_part(&inputs.dataset, PART_DEPTH);
+    if (!predict->task->takes_segments || predict->client.finds_segments)
+        dataset_drop_part(&inputs.dataset, PART_SEGMENTS);
+    size_t failed =
+        inputs.faults + client_run(&(ClientRun){predict->task->name, &inputs.dataset, inputs.wanted,
+                                                SAMPLE_FOR_PREDICTION, predict_sample, predict},
+                                   arena);
+    size_t total = inputs.dataset.count + inputs.dataset.fault_count;
+    if (failed && total == 1)
+        return fail(error, "%s", "");
+    return !failed || fail(error, "%zu of %zu inputs failed", failed, total);
+}
+
+bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Error *error) {
+    Predict predict = {.task = task};
+    Option options[] = {
+        {"output", "DIR", "the folder to write KEY.pred.TASK.SUFFIX into", OPTION_TEXT,
+         offsetof(Predict, folder), .letter = 'o'},
+        {"write", "LIST",
+         arena_printf(arena, "the files to write, of %s (default: %s)",
+                      output_names(task, false, arena), output_names(task, true, arena)),
+         OPTION_TEXT, .offset = offsetof(Predict, write)},
+        {task->takes_segments ? "segments" : NULL, "FILE", "the mask of a single photograph",
+         OPTION_TEXT, .offset = offsetof(Predict, segments_path)},
+        {0},
+    };
+    OptionGroup groups[] = {{NULL, options, &predict},
+                            {NULL, options_of_task(CLIENT_OPTIONS, task, arena), &predict.client}};
+    Command command = {
+        arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
+        arena_printf(arena, "Finds %s. An INPUT is a JPEG or PNG, a folder or an archive.",
+                     task->summary),
+        arena_printf(arena, "strata %s photo.jpg -o out/", task->name), groups, COUNT_OF(groups)};
+    Arguments arguments;
+    if (!options_parse(&command, argc, argv, arena, &arguments, error))
+        return false;
+    if (options_answer(&command, &arguments))
+        return true;
+    if (!arguments.count)
+        return fail_usage(error, "no INPUT to predict from");
+    if (!predict.folder)
+        return fail_usage(error, "no -o DIR to write into");
+    return predict_all(&predict, &arguments, arena, error);
+}
