@@ -1,16 +1,14 @@
 #include "tasks/task.h"
 
 #include "tasks/depth/method.h"
+#include "tasks/order/task.h"
 #include "tasks/scale/task.h"
 #include "tasks/stage/task.h"
 
 #include <string.h>
 
 const Task *const TASKS[] = {
-    &DEPTH_TASK,
-    &SCALE_TASK,
-    &STAGE_TASK,
-    NULL,
+    &ORDER_TASK, &DEPTH_TASK, &SCALE_TASK, &STAGE_TASK, NULL,
 };
 
 const Task *task_named(const char *name) {

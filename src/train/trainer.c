@@ -1,12 +1,10 @@
 #include "train/trainer.h"
 
 #include "train/depth.h"
+#include "train/order.h"
 #include "train/scale.h"
 #include "train/stage.h"
 
 const Trainer *const TRAINERS[] = {
-    &DEPTH_TRAINER,
-    &SCALE_TRAINER,
-    &STAGE_TRAINER,
-    NULL,
+    &ORDER_TRAINER, &DEPTH_TRAINER, &SCALE_TRAINER, &STAGE_TRAINER, NULL,
 };

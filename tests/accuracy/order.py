@@ -1,0 +1,111 @@
+"""The floors of `order`. ONLY=order:quick scores osd alone; order:tables gives the tables of the docs."""
+
+import functools
+import json
+import subprocess
+import sys
+
+from measure import Figure
+from support import SHARED, evaluate, real, run, synth, train
+
+SETS = ("shapes", "osd", "bsds", "nyu")
+PAPER_METHODS = ("bf", "ja", "pbf", "pjf", "com", "global")
+GLOBAL_FLOORS = {"shapes": 95.4, "osd": 86, "bsds": 75, "nyu": 72}
+GIVEN = {"shapes": (99.0, 99.5), "osd": (91.7, 95), "bsds": (83, 87), "nyu": (78, 83)}
+AUTOMATIC = {"osd": (80.3, 88), "nyu": (71.9, 76)}
+COVERING = {"osd": (0.85, 0.92), "nyu": (0.57, 0.65)}
+SHIPPED = {"shapes": (95.4, 99), "osd": (80, 88), "bsds": (70, 80)}
+
+
+@functools.cache
+def data(scratch, name, part):
+    if name != "shapes":
+        return real(f"{name}-{part}")
+    return synth("shapes", 1000, 1 if part == "train" else 2, scratch / f"order-shapes-{part}.tar")
+
+
+@functools.cache
+def model(scratch, name, *options):
+    output = scratch / f"order-{name}-{abs(hash(options))}.strata"
+    return train("order", data(scratch, name, "train"), *options, output=output)
+
+
+def default_model(scratch, name, *options):
+    return model(scratch, name, *options, *(() if name in AUTOMATIC else ("--edges", "none")))
+
+
+def paper_model(scratch, name, method, edges="none"):
+    return model(scratch, name, "--method", method, "--features", "paper", "--edges", edges)
+
+
+def figures(scratch, name, path, *options):
+    return evaluate("order", data(scratch, name, "test"), "-m", path, *options)
+
+
+def percent(scratch, name, path, *options):
+    return 100 * figures(scratch, name, path, *options)["accuracy"]
+
+
+def confidence(title, found):
+    yield Figure(f"{title}: calibration error", found["calibration_error"], 0.05, lower_is_better=True)
+    ratio = found["error_surest_third"] / max(found["error_least_sure_third"], 1e-9)
+    yield Figure(f"{title}: errors, surest / least sure third", ratio, 0.5, lower_is_better=True)
+
+
+def floors(scratch, name):
+    path = model(scratch, name, "--method", "global", "--edges", "none")
+    yield Figure(f"order, global, {name} (%)", percent(scratch, name, path), GLOBAL_FLOORS[name])
+    given = figures(scratch, name, default_model(scratch, name))
+    yield Figure(f"order, {name} (%)", 100 * given["accuracy"], *GIVEN[name])
+    yield from confidence(f"order, {name}", given)
+    if name in AUTOMATIC:
+        found, title = figures(scratch, name, default_model(scratch, name), "--auto"), f"order, {name}, auto"
+        yield Figure(f"{title} (%)", 100 * found["accuracy"], *AUTOMATIC[name])
+        yield Figure(f"{title}: covering", found["covering"], *COVERING[name])
+        yield Figure(
+            f"{title}: transfer (%)", 100 * found["transfer"], goal=round(100 * given["accuracy"] - 8, 1)
+        )
+        yield from confidence(title, found)
+
+
+def against_reference_scorer(scratch, name):
+    test, path, distance = data(scratch, name, "test"), default_model(scratch, name), 0
+    for options in ((), ("--auto",)):
+        out = scratch / f"order-{name}-predictions{len(options)}"
+        run("strata", "order", test, "-m", path, "-o", out, "--write", "json", *options)
+        printed = subprocess.check_output([sys.executable, SHARED / "tools/score.py", "order", out, test])
+        ours = figures(scratch, name, path, *options)
+        distance = max(distance, *(abs(ours[key] - value) for key, value in json.loads(printed).items()))
+    return Figure(f"order, {name}: distance from score.py", distance, 0.001, lower_is_better=True)
+
+
+def quick(scratch):
+    yield from floors(scratch, "osd")
+    yield against_reference_scorer(scratch, "osd")
+
+
+def shipped(scratch):
+    for name, targets in SHIPPED.items():
+        found = evaluate("order", data(scratch, name, "test"))
+        yield Figure(f"order, shipped model, {name} (%)", 100 * found["accuracy"], *targets)
+
+
+def measure(scratch):
+    yield from quick(scratch)
+    for name in ("shapes", "bsds", "nyu"):
+        yield from floors(scratch, name)
+    com, whole = (percent(scratch, "shapes", paper_model(scratch, "shapes", m)) for m in ("com", "global"))
+    yield Figure("order, global with the paper's features, shapes (%)", whole, 93)
+    yield Figure("order, the same less com (points)", whole - com, 0)
+    yield from shipped(scratch)
+
+
+def tables(scratch):
+    for name in SETS:
+        edges = default_model(scratch, name) if name in AUTOMATIC else "none"
+        paths = {method: paper_model(scratch, name, method, edges) for method in PAPER_METHODS}
+        paths["trees alone"] = default_model(scratch, name, "--no-structure")
+        for title, path in paths.items():
+            yield Figure(f"order, {title}, {name} (%)", percent(scratch, name, path))
+            if name in AUTOMATIC:
+                yield Figure(f"order, {title}, {name}, auto (%)", percent(scratch, name, path, "--auto"))
