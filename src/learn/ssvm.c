@@ -127,8 +127,12 @@ static void run_to_next_tick(Ssvm *solver) {
     solver->state.finished = !risk_place(solver->risk, solver->folds, solver->best);
     if (!solver->state.finished && solver->state.outcome.iterations == 0)
         add_plane(solver, 0, 0);
+    SsvmOutcome before = solver->state.outcome;
     for (int i = 0; i < ITERATIONS_IN_A_TICK && !solver->state.finished; i++)
         iterate(solver);
+    /* An approximate search for violations can leave a gap that no further plane closes. */
+    if (before.iterations && solver->state.outcome.gap > (1 - 1e-4) * before.gap)
+        solver->state.finished = true;
 }
 
 bool ssvm_solve(Ssvm *solver, const char *name, FoldSet folds, double c, double tolerance,
