@@ -129,6 +129,11 @@ bool folder_make(const char *path, Arena *arena, Error *error) {
     return true;
 }
 
+bool path_is_folder(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
 const char *path_base(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

@@ -28,6 +28,7 @@ bool file_check_writable(const char *path, Arena *arena, Error *error);
 /* As mkdir -p. */
 bool folder_make(const char *path, Arena *arena, Error *error);
 
+bool path_is_folder(const char *path);
 const char *path_base(const char *path);
 /* "." for a bare name. */
 const char *path_folder(const char *path, Arena *arena);

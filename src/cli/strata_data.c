@@ -1,6 +1,9 @@
 /* strata-data: generates, imports and checks data sets. */
 #include "base/numeric.h"
 #include "cli/options.h"
+#include "data/names.h"
+#include "datasets/check.h"
+#include "datasets/import.h"
 #include "datasets/synth.h"
 
 #include <ctype.h>
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
     WriterSettings writer;
     SynthSettings synth;
+    ImportSettings import;
 } Settings;
 
 static bool parse_picture_size(const char *text, void *field, Arena *arena, Error *error) {
@@ -68,6 +72,16 @@ static const Option SYNTH_OPTIONS[] = {
     {0},
 };
 
+static const Option IMPORT_OPTIONS[] = {
+    {"split", IMPORT_SPLITS,
+     "nyu: which frames of splits.mat to take (default both, as train/ and test/)", OPTION_CHOICE,
+     .offset = offsetof(ImportSettings, split)},
+    {"frame", "auto|upright|stored",
+     "coco: how the masks lie on photographs that EXIF rotates (default auto: by their size)",
+     OPTION_CHOICE, .offset = offsetof(ImportSettings, frame)},
+    {0},
+};
+
 static bool generate(const void *context, size_t index, Arena *arena, NewSample *sample,
                      Error *error) {
     (void)error;
@@ -90,6 +104,60 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
+/* Replacing a set removes its files, and those must not be what is being imported. */
+static bool check_sources_are_spared(const Settings *settings, Error *error) {
+    char output[PATH_MAX], source[PATH_MAX];
+    if (!settings->writer.replace || !realpath(settings->writer.path, output))
+        return true;
+    for (size_t i = 0; i < settings->import.source_count; i++)
+        if (realpath(settings->import.sources[i], source) && path_holds(output, source))
+            return fail(error, "%s: cannot be replaced, since it holds the source %s",
+                        settings->writer.path, settings->import.sources[i]);
+    return true;
+}
+
+static bool run_import(Settings *settings, const char *const *words, size_t count, Arena *arena,
+                       Error *error) {
+    static const struct {
+        const char *name;
+        Importer *open;
+    } importers[] = {{"make3d", import_make3d},
+                     {"nyu", import_nyu},
+                     {"coco", import_coco},
+                     {"list", import_list}};
+    Importer *open = NULL;
+    for (size_t i = 0; count > 1 && i < COUNT_OF(importers); i++)
+        if (!strcmp(words[0], importers[i].name))
+            open = importers[i].open;
+    if (!open)
+        return fail_usage(error, "import takes make3d, nyu, coco or list, and then the sources");
+    if ((settings->import.split && open != import_nyu) ||
+        (settings->import.frame && open != import_coco))
+        return fail_usage(error, "--split is for nyu only, and --frame for coco only");
+    settings->import.sources = words + 1;
+    settings->import.source_count = count - 1;
+    Import import;
+    return check_sources_are_spared(settings, error) &&
+           open(&settings->import, arena, &import, error) &&
+           dataset_write(&settings->writer, import.count, import.make, import.context, arena,
+                         error);
+}
+
+static bool run_check(Settings *settings, const char *const *words, size_t count, Arena *arena,
+                      Error *error) {
+    (void)settings;
+    if (!count)
+        return fail_usage(error, "check needs a data set");
+    Buffer report = {.arena = arena};
+    size_t faults;
+    if (!datasets_check(words, count, &report, &faults, error))
+        return false;
+    /* Users' names may hold a terminal's control characters. */
+    for (const char *at = report.data; *at; at++)
+        putchar(iscntrl((unsigned char)*at) && *at != '\n' ? '?' : *at);
+    return !faults || fail(error, "%s", "");
+}
+
 typedef struct {
     const char *name;
     bool (*run)(Settings *settings, const char *const *words, size_t count, Arena *arena,
@@ -99,6 +167,8 @@ typedef struct {
 
 static const Verb VERBS[] = {
     {"synth", run_synth, SYNTH_OPTIONS},
+    {"import", run_import, IMPORT_OPTIONS},
+    {"check", run_check, NULL},
 };
 
 static bool table_holds(const Option *table, const Option *option) {
@@ -127,6 +197,7 @@ static bool strata_data(int argc, char **argv, Arena *arena, Error *error) {
     const OptionGroup groups[] = {
         {"Writing a set, for synth and import", WRITER_OPTIONS, &settings.writer},
         {"For synth", SYNTH_OPTIONS, &settings.synth},
+        {"For import", IMPORT_OPTIONS, &settings.import},
     };
     const Command command = {
         .usage = "strata-data synth shapes|scenes -n N --seed S -o DATA\n"

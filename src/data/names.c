@@ -73,7 +73,17 @@ bool name_escapes(const char *name) {
     return !strncmp(name, "../", 3);
 }
 
+const char *path_stem(const char *path, Arena *arena) {
+    const char *suffix = strrchr(path_base(path), '.');
+    return suffix ? arena_printf(arena, "%.*s", (int)(suffix - path), path) : path;
+}
+
 const char *path_join(const char *folder, const char *name, Arena *arena) {
     bool closed = !*folder || folder[strlen(folder) - 1] == '/';
     return arena_printf(arena, "%s%s%s", folder, closed ? "" : "/", name);
+}
+
+bool path_holds(const char *outer, const char *inner) {
+    size_t length = strcmp(outer, "/") ? strlen(outer) : 0;
+    return !strncmp(outer, inner, length) && (inner[length] == '/' || !inner[length]);
 }

@@ -27,4 +27,8 @@ const char *name_normalise(const char *name, Arena *arena);
 /* Whether a normalised name leads out of its folder. */
 bool name_escapes(const char *name);
 
+/* The path less its last suffix. */
+const char *path_stem(const char *path, Arena *arena);
 const char *path_join(const char *folder, const char *name, Arena *arena);
+/* Whether `inner` is `outer` or lies within it. Both are real paths. */
+bool path_holds(const char *outer, const char *inner);

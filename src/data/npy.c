@@ -34,6 +34,10 @@ size_t array_bytes(const Array *array) {
     return array_count(array) * item_size(array);
 }
 
+bool npy_is(Bytes file) {
+    return file.size >= sizeof magic && !memcmp(file.data, magic, sizeof magic);
+}
+
 Bytes npy_encode(const Array *array, Arena *arena) {
     Buffer file = {.arena = arena};
     buffer_append(&file, magic, sizeof magic);
@@ -121,7 +125,7 @@ static void rearrange(Array *array, Layout layout, Arena *arena) {
 
 bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error) {
     const uint8_t *bytes = file.data;
-    if (file.size < PREAMBLE + 2 || memcmp(bytes, magic, sizeof magic) != 0)
+    if (file.size < PREAMBLE + 2 || !npy_is(file))
         return fail(error, "is not a NumPy .npy file");
     int version = bytes[sizeof magic];
     if (version < 1 || version > 3)

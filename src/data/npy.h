@@ -27,6 +27,9 @@ typedef struct {
 size_t array_count(const Array *array);
 size_t array_bytes(const Array *array);
 
+/* Whether the file starts as a .npy does. */
+bool npy_is(Bytes file);
+
 Bytes npy_encode(const Array *array, Arena *arena);
 /* The array may point into `file`. */
 bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error);

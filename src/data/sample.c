@@ -5,9 +5,6 @@
 #include "data/npy.h"
 #include "image/orient.h"
 
-#include <string.h>
-#include <strings.h>
-
 static const double ASPECT_TOLERANCE = 0.02;
 /* Of the longer side: a view of 169 degrees. */
 static const double SHORTEST_FOCAL = 0.05;
@@ -140,8 +137,7 @@ static bool to_metres(Plane depth, float units_a_metre, Error *error) {
 
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error) {
     const SampleFile *file = &sample->files[PART_DEPTH];
-    const char *suffix = strrchr(file->name, '.');
-    bool floats = suffix && !strcasecmp(suffix, ".npy");
+    bool floats = npy_is(file->bytes);
     int orientation;
     if (!(floats ? npy_to_plane : levels_decode)(file->bytes, arena, depth, error) ||
         !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error) ||

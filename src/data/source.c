@@ -56,8 +56,7 @@ static void note_shard(void *context, const char *name, size_t size) {
 }
 
 static SourceKind kind_of(const char *path, Arena *arena) {
-    struct stat status;
-    if (!stat(path, &status) && S_ISDIR(status.st_mode))
+    if (path_is_folder(path))
         return SOURCE_FOLDER;
     int role = name_parts(path_base(path)).role;
     if (role != ROLE_OTHER)

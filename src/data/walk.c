@@ -19,12 +19,6 @@ static void close_tree(void *tree) {
     fts_close(tree);
 }
 
-/* Both are real paths. */
-static bool holds(const char *outer, const char *inner) {
-    size_t length = strcmp(outer, "/") ? strlen(outer) : 0;
-    return !strncmp(outer, inner, length) && (inner[length] == '/' || !inner[length]);
-}
-
 /* `roots` are the real paths of the walk's start and of the links that it has followed. */
 static bool should_enter(const FTSENT *folder, Roots *roots, Arena *arena) {
     struct stat status;
@@ -38,7 +32,7 @@ static bool should_enter(const FTSENT *folder, Roots *roots, Arena *arena) {
     if (!realpath(folder->fts_path, real))
         return true;
     for (size_t i = 0; i < roots->count; i++)
-        if (holds(roots->items[i], real) || holds(real, roots->items[i]))
+        if (path_holds(roots->items[i], real) || path_holds(real, roots->items[i]))
             return false;
     PUSH(arena, *roots, arena_printf(arena, "%s", real));
     return true;

@@ -1,0 +1,202 @@
+#include "datasets/check.h"
+
+#include "base/numeric.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "data/dataset.h"
+#include "datasets/inspect.h"
+#include "tasks/task.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A map's geometric mean outside these metres is more likely a wrong unit than a real scene. */
+static const double NEAREST_USUAL = 0.35, FARTHEST_USUAL = 150;
+/* The factor by which `mean_depth` may differ from the map's. */
+static const double MOST_DISAGREEMENT = 5;
+
+typedef struct {
+    uint64_t hash;
+    size_t set;
+    const char *name;
+} Photograph;
+
+typedef struct {
+    const char *remarks; /* lines for the report */
+    size_t faults, warnings;
+    unsigned usable; /* a bit for each task */
+    Photograph photograph;
+} Finding;
+
+typedef struct {
+    Arena *arena;
+    Buffer *report;
+    size_t faults, warnings;
+    LIST(Photograph) photographs;
+    /* The set being checked. */
+    Dataset dataset;
+    Finding *findings;
+    Progress progress;
+    size_t done;
+    Arena *scratch, **kept; /* an arena for each thread's findings */
+} Checker;
+
+static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) {
+    const char *name = sample->files[PART_DEPTH].name;
+    double ratio = sample->notes.mean_depth / metres;
+    if (metres < NEAREST_USUAL || metres > FARTHEST_USUAL)
+        buffer_printf(remarks,
+                      "warning: %s: a mean depth of %.3g m suggests a wrong unit: a .npy is in "
+                      "metres, and a PNG has `depth_scale` units a metre (now %g)\n",
+                      name, metres, sample->notes.depth_scale);
+    else if (ratio > MOST_DISAGREEMENT || ratio < 1 / MOST_DISAGREEMENT)
+        buffer_printf(remarks,
+                      "warning: %s: its mean depth is %.3g m but `mean_depth` is %.3g, which "
+                      "suggests a wrong unit\n",
+                      name, metres, sample->notes.mean_depth);
+    else
+        return false;
+    return true;
+}
+
+static void examine(Checker *checker, size_t entry, Sample sample, Arena *scratch) {
+    Arena *kept = checker->kept[omp_get_thread_num()];
+    Finding *finding = &checker->findings[entry];
+    Buffer remarks = {.arena = kept};
+    Inspection inspection;
+    sample_inspect(&sample, scratch, &inspection);
+    finding->faults = inspection.fault_count;
+    for (int i = 0; i < inspection.fault_count; i++)
+        buffer_printf(&remarks, "fault: %s\n", inspection.faults[i].message);
+    if (!finding->faults) {
+        finding->warnings = warn_of_units(&sample, inspection.map_depth, &remarks);
+        finding->photograph =
+            (Photograph){.hash = inspection.photo_hash,
+                         .name = arena_printf(kept, "%s", sample.files[PART_PHOTO].name)};
+        for (int task = 0; TASKS[task]; task++)
+            finding->usable |= (unsigned)TASKS[task]->has_truth(NULL, &sample, &(ScoreSettings){0})
+                               << task;
+    }
+    finding->remarks = remarks.data;
+#pragma omp critical(check_progress)
+    progress_show(&checker->progress, ++checker->done, NULL);
+}
+
+static bool examine_seekable(void *context, size_t entry, Arena *scratch, Error *error) {
+    Checker *checker = context;
+    Sample sample;
+    if (!checker->dataset.entries[entry].seekable)
+        return true;
+    if (dataset_fetch(&checker->dataset, entry, scratch, &sample, error))
+        examine(checker, entry, sample, scratch);
+    else
+        checker->findings[entry] = (Finding){
+            arena_printf(checker->kept[omp_get_thread_num()], "fault: %s\n", error->message),
+            .faults = 1};
+    return true;
+}
+
+static bool examine_streamed(void *context, size_t entry, const Sample *sample, Error *error) {
+    (void)error;
+    Checker *checker = context;
+    arena_reset(checker->scratch);
+    examine(checker, entry, *sample, checker->scratch);
+    return true;
+}
+
+static bool examine_all(Checker *checker, Error *error) {
+    const Dataset *dataset = &checker->dataset;
+    checker->findings = NEW_ZERO(checker->arena, Finding, dataset->count);
+    bool *streamed = NEW(checker->arena, bool, dataset->count);
+    for (size_t i = 0; i < dataset->count; i++)
+        streamed[i] = !dataset->entries[i].seekable;
+    checker->progress = progress_start("checking", "samples", dataset->count);
+    checker->done = 0;
+    bool done = parallel_for(dataset->count, examine_seekable, checker, error) &&
+                dataset_stream(dataset, streamed, examine_streamed, checker, error);
+    progress_end(&checker->progress);
+    return done;
+}
+
+static void add_fault(Checker *checker, const char *message) {
+    buffer_printf(checker->report, "fault: %s\n", message);
+    checker->faults++;
+}
+
+static void report_set(Checker *checker, const char *path, size_t set) {
+    const Dataset *dataset = &checker->dataset;
+    for (size_t i = 0; i < dataset->fault_count; i++)
+        add_fault(checker, dataset->faults[i]);
+    for (size_t i = 0; i < dataset->stray_count; i++)
+        buffer_printf(checker->report, "warning: %s\n", dataset->strays[i]);
+    checker->warnings += dataset->stray_count;
+    if (!dataset->count)
+        add_fault(checker, arena_printf(checker->arena, "%s: holds no samples", path));
+    size_t sound = 0;
+    for (Finding *finding = checker->findings; finding < checker->findings + dataset->count;
+         finding++) {
+        if (finding->remarks)
+            buffer_printf(checker->report, "%s", finding->remarks);
+        checker->faults += finding->faults;
+        checker->warnings += finding->warnings;
+        finding->photograph.set = set;
+        sound += !finding->faults;
+        if (!finding->faults)
+            PUSH(checker->arena, checker->photographs, finding->photograph);
+    }
+    buffer_printf(checker->report, "%s: %zu sound sample%s; with truth for", path, sound,
+                  sound == 1 ? "" : "s");
+    for (int task = 0; TASKS[task]; task++) {
+        size_t usable = 0;
+        for (size_t i = 0; i < dataset->count; i++)
+            usable += checker->findings[i].usable >> task & 1;
+        buffer_printf(checker->report, "%s %s %zu", task ? "," : "", TASKS[task]->name, usable);
+    }
+    buffer_printf(checker->report, "\n");
+}
+
+static int by_hash(const void *first, const void *second) {
+    const Photograph *a = first, *b = second;
+    int order = a->hash != b->hash ? COMPARE(a->hash, b->hash) : COMPARE(a->set, b->set);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void report_shared_photographs(Checker *checker) {
+    Photograph *all = checker->photographs.items;
+    if (checker->photographs.count)
+        qsort(all, checker->photographs.count, sizeof *all, by_hash);
+    for (size_t i = 0, first = 0; i < checker->photographs.count; i++) {
+        if (all[i].hash != all[first].hash)
+            first = i;
+        if (all[i].set == all[first].set)
+            continue;
+        buffer_printf(checker->report,
+                      "warning: %s: is the same photograph as %s, in another set\n", all[i].name,
+                      all[first].name);
+        checker->warnings++;
+    }
+}
+
+bool datasets_check(const char *const *paths, size_t count, Buffer *report, size_t *faults,
+                    Error *error) {
+    Arena *arena = report->arena;
+    Checker checker = {.arena = arena, .report = report, .scratch = arena_child(arena)};
+    checker.kept = NEW(arena, Arena *, omp_get_max_threads());
+    for (int thread = 0; thread < omp_get_max_threads(); thread++)
+        checker.kept[thread] = arena_child(arena);
+    for (size_t set = 0; set < count; set++) {
+        if (!dataset_open(&paths[set], 1, arena, &checker.dataset, error))
+            add_fault(&checker, error->message);
+        else if (examine_all(&checker, error))
+            report_set(&checker, paths[set], set);
+        else
+            return false;
+    }
+    report_shared_photographs(&checker);
+    buffer_printf(report, "%zu fault%s, %zu warning%s\n", checker.faults,
+                  checker.faults == 1 ? "" : "s", checker.warnings,
+                  checker.warnings == 1 ? "" : "s");
+    *faults = checker.faults;
+    return true;
+}
