@@ -1,0 +1,192 @@
+"""Each ordinary file gives what a clean one gives, or a message that names it and the cause."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from samples import HEIGHT, WIDTH, blocks, encoded, npy, picture, png_from_rows, read_sample
+
+PHOTO = picture()
+JPEG, PNG = encoded(PHOTO, "JPEG"), encoded(PHOTO)
+MASK = blocks([[0, 1, 2], [3, 4, 5]]).astype(np.uint8)
+DEPTH = (1 + MASK[::2, ::2] / 4).astype(np.float32)
+ORIENTATION, EXIF_DIRECTORY = 0x112, 0x8769
+
+
+def as_pillow_shows(file):
+    return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGB"))
+
+
+def tagged(pixels, kind, tags):
+    exif = Image.Exif()
+    exif.update(tags)
+    return encoded(pixels, kind, exif=exif.tobytes())
+
+
+def interlaced(pixels):
+    passes = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
+    rows = [row.tobytes() for top, left, down, across in passes for row in pixels[top::down, left::across]]
+    return png_from_rows(rows, WIDTH, HEIGHT, 8, 2, interlaced=True)
+
+
+PHOTOGRAPHS = {
+    "progressive": encoded(PHOTO, "JPEG", progressive=True),
+    "grey JPEG": encoded(PHOTO[..., 0], "JPEG"),
+    "CMYK": encoded(Image.fromarray(PHOTO).convert("CMYK"), "JPEG"),
+    "trailing bytes": JPEG + b"a phone's motion clip",
+    "palette": encoded(Image.fromarray(PHOTO).quantize(16), bits=4, transparency=3),
+    "alpha": encoded(Image.fromarray(PHOTO).convert("RGBA")),
+    "grey and alpha": encoded(Image.fromarray(PHOTO).convert("LA")),
+    "1-bit": encoded(PHOTO[..., 0] > 128),
+    "16-bit": png_from_rows([(row * np.uint16(257)).astype(">u2").tobytes() for row in PHOTO], WIDTH, HEIGHT, 16, 2),
+    "interlaced": interlaced(PHOTO),
+    "1x1 JPEG": encoded(PHOTO[:1, :1], "JPEG"),
+    "1x1 PNG": encoded(PHOTO[:1, :1]),
+    **{f"{kind} turned {n}": tagged(PHOTO, kind, {ORIENTATION: n}) for kind in ("JPEG", "PNG") for n in range(10)},
+}
+
+
+@pytest.mark.parametrize("kind", PHOTOGRAPHS)
+def test_a_photograph_is_read_as_pillow_shows_it(tmp_path, kind):
+    file = PHOTOGRAPHS[kind]
+    assert np.array_equal(read_sample(tmp_path, {"a.JPG": file})["photo"], as_pillow_shows(file))
+
+
+@pytest.mark.parametrize(
+    "files, camera",
+    [
+        ({"a.jpg": JPEG}, [0, 0, 23.5, 15.5]),
+        ({"a.jpg": JPEG, "a.json": {"fx": 40, "cy": 12, "cx": None}}, [40, 40, 23.5, 12]),
+        ({"a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: 6, EXIF_DIRECTORY: {0xA405: 27}})}, [36, 36, 15.5, 23.5]),
+        # 5 mm on a sensor of 2,000 pixels a centimetre, shrunk from 960 pixels to 48
+        (
+            {"a.jpg": tagged(PHOTO, "JPEG", {EXIF_DIRECTORY: {0x920A: 5.0, 0xA20E: 2000.0, 0xA210: 3, 0xA002: 960}})},
+            [50, 50, 23.5, 15.5],
+        ),
+    ],
+)
+def test_the_camera_comes_from_the_notes_else_exif(tmp_path, files, camera):
+    assert read_sample(tmp_path, files)["camera"] == pytest.approx(camera)
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+@pytest.mark.parametrize("frame", ["upright", "stored"])
+def test_maps_beside_a_rotated_photograph(tmp_path, orientation, frame):
+    upright = as_pillow_shows(tagged(MASK, "PNG", {ORIENTATION: orientation}))[..., 0]
+    mask = upright if frame == "upright" else MASK
+    files = {
+        "a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: orientation}),
+        "a.seg.png": encoded(mask),
+        "a.depth.npy": npy(mask[::2, ::2] + 1.0),
+    }
+    sample = read_sample(tmp_path, files)
+    if orientation < 5:
+        assert f"a.seg.png: the photograph is rotated by EXIF orientation {orientation}" in sample["error"]
+        sample = read_sample(tmp_path, {"a.json": {"frame": frame}})
+    assert np.array_equal(sample["mask"], upright)
+    assert np.array_equal(sample["depth"], upright[::2, ::2] + 1)
+
+
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])
+def test_grey_masks_keep_their_ids(tmp_path, bits):
+    ids = (2**bits - 1 - MASK.astype(int)) % 2**bits
+    rows = [np.packbits(row[:, None] >> np.arange(bits)[::-1] & 1).tobytes() for row in ids]
+    files = {"a.jpg": JPEG, "a.seg.png": png_from_rows(rows, WIDTH, HEIGHT, bits, 0)}
+    assert np.array_equal(read_sample(tmp_path, files)["mask"], ids)
+
+
+def test_palette_and_colour_masks(tmp_path):
+    paletted = Image.fromarray(MASK).convert("P")
+    paletted.putpalette([9, 9, 9] * 8)
+    files = {"a.jpg": JPEG, "a.seg.png": encoded(paletted, bits=4, transparency=0)}
+    assert np.array_equal(read_sample(tmp_path, files)["mask"], MASK)
+    colours = np.dstack([MASK, MASK * 0, 7 - MASK, MASK * 0 + 255])
+    expected = MASK.astype(int) * 65536 + 7 - MASK
+    assert np.array_equal(read_sample(tmp_path, {"a.seg.png": encoded(colours)})["mask"], expected)
+
+
+@pytest.mark.parametrize("mode, fill", [("L", 255), ("RGB", (200, 30, 90))])
+@pytest.mark.parametrize("smoothing", [Image.BOX, Image.BILINEAR, Image.LANCZOS])
+def test_an_anti_aliased_mask_is_named(tmp_path, mode, fill, smoothing):
+    large = Image.new(mode, (8 * WIDTH, 8 * HEIGHT))
+    ImageDraw.Draw(large).ellipse((50, 40, 300, 220), fill)
+    files = {"a.jpg": JPEG, "a.seg.png": encoded(large.resize((WIDTH, HEIGHT), smoothing))}
+    assert "a.seg.png: has anti-aliased edges" in read_sample(tmp_path, files)["error"]
+
+
+@pytest.mark.parametrize("dtype", ["<f2", ">f2", "<f4", ">f4", "<f8", ">f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_depth_as_floats(tmp_path, dtype, order):
+    stored, expected = np.array(DEPTH, dtype, order=order), DEPTH.copy()
+    stored[0, :3], expected[0, :3] = (0, np.nan, np.inf), 0
+    sample = read_sample(tmp_path, {"a.jpg": JPEG, "a.depth.npy": npy(stored)})
+    assert np.array_equal(sample["depth"], expected)
+    assert sample["mean_depth"] == pytest.approx(np.exp(np.log(expected[expected > 0]).mean()))
+
+
+@pytest.mark.parametrize("notes, scale", [({}, 1000), ({"depth_scale": 5000}, 5000)])
+def test_depth_as_levels(tmp_path, notes, scale):
+    files = {"a.jpg": JPEG, "a.depth.png": encoded((DEPTH * scale).astype(np.uint16)), "a.json": notes}
+    assert np.array_equal(read_sample(tmp_path, files)["depth"], DEPTH)
+
+
+@pytest.mark.parametrize("encoding, mark", [("utf-8", ""), *((e, "\ufeff") for e in ("utf-8", "utf-16-le", "utf-16-be"))])
+def test_json_encodings(tmp_path, encoding, mark):
+    notes = {"scene": "Küche 台所 🏠"}
+    file = (mark + json.dumps(notes, ensure_ascii=False)).encode(encoding)
+    assert read_sample(tmp_path, {"a.jpg": JPEG, "a.json": file})["notes"] == notes
+
+
+def spoiled(file):
+    middle = len(file) - 40
+    return file[:middle] + bytes([file[middle] ^ 1]) + file[middle + 1 :]
+
+
+BAD_FILES = [
+    ("a.jpg", b"", "is empty"),
+    ("a.jpg", b"<html>", "is not a JPEG or PNG"),
+    ("a.jpg", JPEG[:200], "cut short"),
+    ("a.jpg", JPEG[:-40], "cut short"),
+    ("a.jpg", PHOTOGRAPHS["progressive"][:-40], "cut short"),
+    ("a.jpg", JPEG[:-80] + b"\xff\xd9", "premature end"),
+    ("a.jpg", PNG[:-40], "cut short"),
+    ("a.jpg", spoiled(PNG), "cannot decode the PNG"),
+    ("a.jpg", encoded(PHOTO, "TIFF"), "TIFF or camera raw, which is unsupported"),
+    ("a.jpg", b"RIFF\0\0\0\0WEBPVP8 ", "WebP, which is unsupported"),
+    ("a.jpg", b"\0\0\0\x18ftypheic", "HEIC, which is unsupported"),
+    ("a.seg.png", JPEG, "is JPEG"),
+    ("a.seg.png", encoded(MASK[1:]), "is 48x31, but the photograph is 48x32"),
+    ("a.depth.png", encoded(MASK), "8-bit grey"),
+    ("a.depth.png", PNG, "8-bit colour"),
+    ("a.depth.png", encoded(np.zeros((HEIGHT, WIDTH), np.uint16)), "no known depth"),
+    ("a.depth.npy", npy(np.ones((100, 154))), "aspect ratio"),
+    ("a.depth.npy", npy(DEPTH - 1.1), "negative"),
+    ("a.depth.npy", npy(DEPTH)[:-1], "cut short"),
+    ("a.depth.npy", npy(DEPTH.astype(np.uint16)), "integers"),
+    ("a.depth.npy", npy(DEPTH.astype(object)), "unsupported type"),
+    ("a.depth.npy", npy(DEPTH.ravel()), "dimensions"),
+    ("a.json", b'{"fx": 50,\n}', "malformed JSON at line 2"),
+    ("a.json", b'{"fx": 50, "fx": 60}', "duplicate"),
+    ("a.json", b"[]", "object"),
+    ("a.json", '{"scene": "Küche"}'.encode("cp1252"), "encoding"),
+    ("a.json", "{}".encode("utf-16-le"), "encoding"),
+    ("a.json", "{}".encode("utf-32"), "encoding"),
+    ("a.json", {"order": [[1, 9]]}, "`order` names segment 9"),
+    ("a.json", {"order": [[1, 1]]}, "itself"),
+    ("a.json", {"order": [1, 2]}, "pairs"),
+    ("a.json", {"sky": [77]}, "`sky` names segment 77"),
+    ("a.json", {"void": -1}, "whole number"),
+    ("a.json", {"fx": "50"}, "`fx` must be a number"),
+    ("a.json", {"fx": 0.8}, "not in pixels"),
+    ("a.json", {"depth_scale": 0}, "above 0"),
+    ("a.json", {"kind": "urban"}, "man-made"),
+]
+
+
+@pytest.mark.parametrize("name, content, cause", BAD_FILES, ids=[cause for _, _, cause in BAD_FILES])
+def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
+    error = read_sample(tmp_path, {"a.jpg": JPEG, "a.seg.png": encoded(MASK), name: content})["error"]
+    place, _, rest = error.partition(": ")
+    assert place == str(tmp_path / name) and cause in rest
