@@ -4,10 +4,7 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-/* A blend is a lone pixel whose value lies between those on its left and right. Smoothing leaves
- * one at most edges, in many values; a true mask has one only where a sliver happens to lie so. */
-enum { LEAST_BLEND_VALUES = 6, CHANGES_PER_BLEND = 6, PIXELS_PER_CHANGE = 3 };
-
+/* A blend is a lone pixel whose value lies between those on its left and right. */
 typedef struct {
     IdSet present, blended;
     size_t segments, blend_values, blends, changes;
@@ -73,15 +70,22 @@ static void count_row(Census *census, const int32_t *row, int width, int *column
     }
 }
 
+/* Smoothing puts a blend at 0.35 to 0.6 of the changes along a row. Hand-drawn masks with slivers
+ * between their polygons reach 0.25, but only in a few values. */
+static bool is_smoothed(const Census *census, size_t pixels) {
+    enum { FEW_VALUES = 6, MANY_VALUES = 64, LEAST_PIXELS_A_CHANGE = 3 };
+    double least_share = census->blend_values >= MANY_VALUES ? 0.15 : 0.3;
+    return census->blend_values >= FEW_VALUES && census->changes * LEAST_PIXELS_A_CHANGE < pixels &&
+           (double)census->blends > least_share * (double)census->changes;
+}
+
 bool mask_census(LabelMap mask, Arena *arena, IdSet *present, Error *error) {
     size_t size = (size_t)largest_id(mask) + 1;
     Census census = {.present = id_set_new(size, arena), .blended = id_set_new(size, arena)};
     int *columns = NEW(arena, int, mask.width);
     for (size_t start = 0; start < PIXELS(mask); start += mask.width)
         count_row(&census, mask.ids + start, mask.width, columns);
-    if (census.blend_values >= LEAST_BLEND_VALUES &&
-        census.blends * CHANGES_PER_BLEND > census.changes &&
-        census.changes * PIXELS_PER_CHANGE < PIXELS(mask))
+    if (is_smoothed(&census, PIXELS(mask)))
         return fail(error,
                     "has anti-aliased edges, with %zu values that blend their neighbours: save it "
                     "with hard edges, and resize it by nearest neighbour",
