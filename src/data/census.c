@@ -24,7 +24,7 @@ static bool id_set_add(IdSet set, int32_t id) {
 static bool lies_between(int32_t left, int32_t middle, int32_t right, bool coloured) {
     if (!coloured)
         return COMPARE(left, middle) * COMPARE(middle, right) > 0;
-    for (int32_t channel = 0xff; channel <= 0xff0000; channel <<= 8)
+    for (int32_t channel = 0xff0000; channel; channel >>= 8)
         if (COMPARE(left & channel, middle & channel) * COMPARE(middle & channel, right & channel) <
             0)
             return false;
