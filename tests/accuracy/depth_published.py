@@ -1,0 +1,98 @@
+"""The published depth methods: their floors on `nyu`, and the tables of docs/depth-published.md.
+
+`ONLY=depth_published:ablation`, `:generated` and `:anchors` give the other tables.
+"""
+
+import functools
+import tarfile
+
+import numpy as np
+from measure import Figure
+from PIL import Image
+from support import evaluate, real, run, synth, train
+
+FLOORS = {
+    "mean": (None, None),
+    "gaussian": (0.295, 0.51),
+    "laplacian": (0.295, 0.51),
+    "pointwise": (0.31, 0.49),
+    "planes": (0.31, 0.49),
+}
+ABLATIONS = [
+    "gaussian --no-neighbours --no-column",
+    "gaussian --scales 1 --no-column",
+    "gaussian --scales 2 --no-column",
+    "gaussian --no-column",
+    "gaussian --powers 1",
+    "gaussian --no-smoothness",
+    "pointwise --no-connection --no-coplanarity --no-collinearity",
+    "planes --no-connection --no-coplanarity --no-collinearity",
+    "planes --no-connection --no-collinearity",
+]
+
+
+@functools.cache
+def trained(scratch, data, recipe):
+    model = scratch / f"{data.stem}-{recipe.replace(' ', '')}.strata"
+    return train("depth", data, "--method", *recipe.split(), output=model)
+
+
+def figures(name, found, rel_floor=None, delta1_floor=None):
+    detail = " ".join(f"{figure} {found[figure]:.3f}" for figure in ("log10", "rmse", "scale_invariant"))
+    yield Figure(f"{name}: rel", found["rel"], rel_floor, lower_is_better=True, detail=detail)
+    yield Figure(f"{name}: delta1", found["delta1"], delta1_floor)
+
+
+def on_nyu(scratch, recipe):
+    model = trained(scratch, real("nyu-train"), recipe)
+    found = evaluate("depth", real("nyu-test"), "-m", model, "--protocol", "nyu")
+    return figures(f"nyu, {recipe}", found, *FLOORS.get(recipe, ()))
+
+
+@functools.cache
+def generated_sets(scratch):
+    return synth("scenes", 600, 1, scratch / "depth-fit"), synth("scenes", 120, 2, scratch / "depth-test")
+
+
+def on_generated(scratch, recipe):
+    fit, test = generated_sets(scratch)
+    return figures(f"generated, {recipe}", evaluate("depth", test, "-m", trained(scratch, fit, recipe)))
+
+
+def measure(scratch):
+    for method in FLOORS:
+        yield from on_nyu(scratch, method)
+
+
+def ablation(scratch):
+    for recipe in ABLATIONS:
+        yield from on_nyu(scratch, recipe)
+
+
+def generated(scratch):
+    for recipe in [*FLOORS, *ABLATIONS]:
+        yield from on_generated(scratch, recipe)
+
+
+def anchor_gain(scratch, name, *model):
+    """Every fourth test frame, given its true depth at 0, 1 and 10 random pixels within the crop."""
+    folder, random = scratch / "anchored", np.random.default_rng(0)
+    with tarfile.open(real("nyu-test")) as archive:
+        keys = sorted({member.split(".")[0] for member in archive.getnames()})[::4]
+        archive.extractall(folder, [member for member in archive if member.name.split(".")[0] in keys])
+    options = {}
+    for key in keys:
+        metres = np.array(Image.open(folder / f"{key}.depth.png")) / 1000
+        pixels = random.integers((41, 45), (601, 471), (10, 2))
+        options[key] = [f"--anchor={x},{y},{metres[y // 2, x // 2]}" for x, y in pixels]
+    for count in 0, 1, 10:
+        out = scratch / "anchored-out"
+        for key in keys:
+            run("strata", "depth", folder / f"{key}.jpg", *model, "-o", out, "--write", "npy", *options[key][:count])
+        found = evaluate("depth", folder, "--predictions", out, "--protocol", "nyu")
+        yield from figures(f"nyu, {name}, {count} anchors", found)
+
+
+def anchors(scratch):
+    yield from anchor_gain(scratch, "gaussian", "-m", trained(scratch, real("nyu-train"), "gaussian"))
+    yield from anchor_gain(scratch, "the shipped model")
