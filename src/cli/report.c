@@ -21,7 +21,7 @@ static const char STYLE[] =
     ".card{min-width:0;padding:16px;background:var(--card);border:1px solid var(--rule);"
     "border-radius:10px;break-inside:avoid}\n"
     ".summary,.plots{display:flex;flex-wrap:wrap;gap:16px;align-items:flex-start}\n"
-    ".summary>.card,.plots>.card{flex:1 1 320px}.plots{flex:2.1 1 320px;min-width:0}\n"
+    ".summary>.card,.plots>.card{flex:1 1 320px}.plots{flex:2 1 720px;min-width:0}\n"
     ".plots>.wide{flex-basis:100%}\n"
     "table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:5px 0 5px 12px;text-align:right;border-top:1px solid var(--rule)}\n"
