@@ -43,4 +43,5 @@ include src/cluster/local.am
 include src/train/local.am
 include src/datasets/local.am
 include src/cli/local.am
+include share/local.am
 include tests/local.am

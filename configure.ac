@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 : ${CFLAGS="-O3 -g"}
 AC_PROG_CC
 AM_PROG_AR
+AC_PROG_LN_S
 LT_INIT([disable-static pic-only])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 not found. On Debian: apt-get install pkgconf])])
 PKG_PROG_PKG_CONFIG
@@ -32,6 +33,7 @@ AS_IF([test "$with_mpi" != no], [
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [STRATA_NEED([libcsv], [libcsv-dev])])])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 STRATA_REPORT_MISSING
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
