@@ -1,9 +1,8 @@
 #include "datasets/check.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/progress.h"
-#include "data/dataset.h"
+#include "data/visit.h"
 #include "datasets/inspect.h"
 #include "tasks/task.h"
 
@@ -39,7 +38,7 @@ typedef struct {
     Finding *findings;
     Progress progress;
     size_t done;
-    Arena *scratch, **kept; /* an arena for each thread's findings */
+    Arena **kept; /* an arena for each thread's findings */
 } Checker;
 
 static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) {
@@ -60,61 +59,40 @@ static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) 
     return true;
 }
 
-static void examine(Checker *checker, size_t entry, Sample sample, Arena *scratch) {
+static bool examine(void *context, size_t entry, Sample *sample, Arena *scratch, Error *error) {
+    Checker *checker = context;
     Arena *kept = checker->kept[omp_get_thread_num()];
     Finding *finding = &checker->findings[entry];
     Buffer remarks = {.arena = kept};
     Inspection inspection;
-    sample_inspect(&sample, scratch, &inspection);
+    if (sample)
+        sample_inspect(sample, scratch, &inspection);
+    else
+        inspection = (Inspection){.fault_count = 1, .faults = {*error}};
     finding->faults = inspection.fault_count;
     for (int i = 0; i < inspection.fault_count; i++)
         buffer_printf(&remarks, "fault: %s\n", inspection.faults[i].message);
     if (!finding->faults) {
-        finding->warnings = warn_of_units(&sample, inspection.map_depth, &remarks);
+        finding->warnings = warn_of_units(sample, inspection.map_depth, &remarks);
         finding->photograph =
             (Photograph){.hash = inspection.photo_hash,
-                         .name = arena_printf(kept, "%s", sample.files[PART_PHOTO].name)};
+                         .name = arena_printf(kept, "%s", sample->files[PART_PHOTO].name)};
         for (int task = 0; TASKS[task]; task++)
-            finding->usable |= (unsigned)TASKS[task]->has_truth(NULL, &sample, &(ScoreSettings){0})
+            finding->usable |= (unsigned)TASKS[task]->has_truth(NULL, sample, &(ScoreSettings){0})
                                << task;
     }
     finding->remarks = remarks.data;
 #pragma omp critical(check_progress)
     progress_show(&checker->progress, ++checker->done, NULL);
-}
-
-static bool examine_seekable(void *context, size_t entry, Arena *scratch, Error *error) {
-    Checker *checker = context;
-    Sample sample;
-    if (!checker->dataset.entries[entry].seekable)
-        return true;
-    if (dataset_fetch(&checker->dataset, entry, scratch, &sample, error))
-        examine(checker, entry, sample, scratch);
-    else
-        checker->findings[entry] = (Finding){
-            arena_printf(checker->kept[omp_get_thread_num()], "fault: %s\n", error->message),
-            .faults = 1};
-    return true;
-}
-
-static bool examine_streamed(void *context, size_t entry, const Sample *sample, Error *error) {
-    (void)error;
-    Checker *checker = context;
-    arena_reset(checker->scratch);
-    examine(checker, entry, *sample, checker->scratch);
     return true;
 }
 
 static bool examine_all(Checker *checker, Error *error) {
     const Dataset *dataset = &checker->dataset;
     checker->findings = NEW_ZERO(checker->arena, Finding, dataset->count);
-    bool *streamed = NEW(checker->arena, bool, dataset->count);
-    for (size_t i = 0; i < dataset->count; i++)
-        streamed[i] = !dataset->entries[i].seekable;
     checker->progress = progress_start("checking", "samples", dataset->count);
     checker->done = 0;
-    bool done = parallel_for(dataset->count, examine_seekable, checker, error) &&
-                dataset_stream(dataset, streamed, examine_streamed, checker, error);
+    bool done = dataset_visit(dataset, NULL, examine, checker, error);
     progress_end(&checker->progress);
     return done;
 }
@@ -181,7 +159,7 @@ static void report_shared_photographs(Checker *checker) {
 bool datasets_check(const char *const *paths, size_t count, Buffer *report, size_t *faults,
                     Error *error) {
     Arena *arena = report->arena;
-    Checker checker = {.arena = arena, .report = report, .scratch = arena_child(arena)};
+    Checker checker = {.arena = arena, .report = report};
     checker.kept = NEW(arena, Arena *, omp_get_max_threads());
     for (int thread = 0; thread < omp_get_max_threads(); thread++)
         checker.kept[thread] = arena_child(arena);
