@@ -1,5 +1,6 @@
 #include "features/patches.h"
 
+#include "base/logarithm.h"
 #include "base/numeric.h"
 #include "base/simd.h"
 #include "image/resize.h"
@@ -65,9 +66,13 @@ static void gather_patches(const float *planes, FilterCells cells, int channels,
     }
 }
 
-void patch_logarithms(float *energies, size_t count) {
+KERNEL static void take_logarithms(float *energies, size_t count) {
     for (size_t i = 0; i < count; i++)
-        energies[i] = logf(1 + energies[i]);
+        energies[i] = quick_log(1 + energies[i]);
+}
+
+void patch_logarithms(float *energies, size_t count) {
+    take_logarithms(energies, count);
 }
 
 size_t patches_bytes(Patches patches) {

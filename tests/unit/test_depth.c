@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/logarithm.h"
 #include "features/surfaces.h"
 #include "image/masked.h"
 #include "image/resize.h"
@@ -172,6 +173,14 @@ static void mirrored_features_are_exchanged_as_promised(void **state) {
     }
 }
 
+static void the_quick_logarithm_is_libms(void **state) {
+    (void)state;
+    for (int i = -5000; i <= 5000; i++) {
+        float x = expf((float)i * fabsf((float)i) * 3e-6f);
+        assert_near(quick_log(x), log((double)x), 3e-7 * fabs(log((double)x)));
+    }
+}
+
 static void holes_do_not_leak_into_resized_depth(void **state) {
     float depths[] = {2, 0, 0, 0, 8, 0, 0, 0};
     MaskedDepth small = depth_resize_masked((Plane){4, 2, depths}, 2, 1, *state);
@@ -228,6 +237,7 @@ int main(void) {
         ARENA_TEST(a_line_straightens_the_points_along_it),
         ARENA_TEST(a_straight_edge_is_a_line_and_a_circle_is_not),
         ARENA_TEST(mirrored_features_are_exchanged_as_promised),
+        ARENA_TEST(the_quick_logarithm_is_libms),
         ARENA_TEST(holes_do_not_leak_into_resized_depth),
         ARENA_TEST(enlarging_makes_up_no_depths_at_a_jump),
         ARENA_TEST(anchors_move_their_own_surfaces_and_refuse_the_sky),

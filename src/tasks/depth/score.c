@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "image/resize.h"
 #include "tasks/depth/enlarge.h"
+#include "tasks/depth/errors.h"
 #include "tasks/order/truth.h"
 
 #include <string.h>
@@ -26,16 +27,9 @@ static const Protocol PROTOCOLS[] = {
      true},
 };
 
-/* Means over the pixels of one image. */
-enum { REL, LOG10, SQUARED, DELTA1, DELTA2, DELTA3, FALSE_SKY, LOG_RATIO, LOG_SQUARED, SUMS };
+/* The figures that are means of the first kinds of error. */
 static const char *const MEANS[] = {"rel",    "log10",  "rmse",     "delta1",
                                     "delta2", "delta3", "false_sky"};
-
-/* Pixels are binned by the logarithms of their true depth and of their sigma. A bin holds their
- * count and their errors in log10. */
-enum { DISTANCE_BINS = 96, SIGMA_BINS = 512 };
-static const float DISTANCE_BINS_AN_OCTAVE = 4, LEAST_DISTANCE = 1 / 128.f;
-static const float SIGMA_BINS_AN_OCTAVE = 32, LEAST_SIGMA = 1 / 4096.f;
 
 static const Protocol *protocol_of(const ScoreSettings *settings) {
     for (size_t i = 0; i < COUNT_OF(PROTOCOLS); i++)
@@ -51,70 +45,44 @@ bool depth_has_truth(const void *predictor, const Sample *sample, const ScoreSet
            (sample_has(sample, PART_SEGMENTS) && (notes->has_order || notes->sky.given));
 }
 
-static void add_to_bin(double *bins, int count, float place, double error) {
-    int bin = place > 0 ? (int)MIN(place, (float)count - 1) : 0;
-    bins[2 * bin]++;
-    bins[2 * bin + 1] += error;
-}
-
-typedef struct {
-    double pixels, sums[SUMS], within_sigma;
-    double *by_distance, *by_sigma;
-} Errors;
-
-static void add_pixel(Errors *errors, float truth, float guess, const float *sigma, float cap) {
-    errors->pixels++;
-    errors->sums[FALSE_SKY] += guess == INFINITY;
-    guess = CLAMP(guess, DEPTH_NEAREST, cap);
-    float log_ratio = logf(guess / truth), error = fabsf(log_ratio) * (float)M_LOG10E;
-    float ratio = MAX(guess / truth, truth / guess);
-    errors->sums[REL] += fabsf(guess - truth) / truth;
-    errors->sums[LOG10] += error;
-    errors->sums[SQUARED] += square(guess - truth);
-    errors->sums[DELTA1] += ratio < 1.25f;
-    errors->sums[DELTA2] += ratio < 1.25f * 1.25f;
-    errors->sums[DELTA3] += ratio < 1.25f * 1.25f * 1.25f;
-    errors->sums[LOG_RATIO] += log_ratio;
-    errors->sums[LOG_SQUARED] += square(log_ratio);
-    add_to_bin(errors->by_distance, DISTANCE_BINS,
-               DISTANCE_BINS_AN_OCTAVE * log2f(truth / LEAST_DISTANCE), error);
-    if (sigma) {
-        errors->within_sigma += error <= *sigma;
-        add_to_bin(errors->by_sigma, SIGMA_BINS, SIGMA_BINS_AN_OCTAVE * log2f(*sigma / LEAST_SIGMA),
-                   error);
-    }
-}
-
-static Errors compare_maps(const Protocol *protocol, const Sample *sample, Plane truth,
-                           const Prediction *prediction, Tally *tally, Arena *arena) {
-    int width = sample->width, height = sample->height;
-    if (protocol->long_side) {
-        width = sample->width > sample->height ? protocol->long_side : protocol->short_side;
-        height = protocol->long_side + protocol->short_side - width;
-    }
-    truth = plane_resize_nearest(truth, width, height, arena);
-    const float *guess = plane_resize_nearest(prediction->depth, width, height, arena).values;
-    const float *sigma = NULL;
-    Errors errors = {.by_distance = tally_cells(tally, "by_distance", 2 * DISTANCE_BINS)};
-    if (prediction->uncertainty.values) {
-        sigma = plane_resize_nearest(prediction->uncertainty, width, height, arena).values;
-        errors.by_sigma = tally_cells(tally, "by_sigma", 2 * SIGMA_BINS);
-    }
-    Camera camera = sample->camera;
-    long left = lround(protocol->left * width), right = lround(protocol->right * width);
-    for (long y = lround(protocol->top * height); y < lround(protocol->bottom * height); y++) {
-        for (long x = left; x < right; x++) {
-            size_t i = (size_t)y * width + x;
-            float stretch = 1;
-            if (protocol->along_ray)
-                stretch = (float)sqrt(
-                    1 + square((position_in(x, width, sample->width) - camera.cx) / camera.fx) +
-                    square((position_in(y, height, sample->height) - camera.cy) / camera.fy));
-            if (truth.values[i] > 0 && stretch * truth.values[i] < protocol->truth_limit)
-                add_pixel(&errors, stretch * truth.values[i], stretch * guess[i],
-                          sigma ? sigma + i : NULL, protocol->cap);
+/* The map on the protocol's grid; given a sample, as range along its rays. */
+static const float *on_grid(Plane map, Size grid, const Sample *along_rays, Arena *arena) {
+    map = plane_resize_nearest(map, grid.width, grid.height, arena);
+    if (!along_rays)
+        return map.values;
+    Camera camera = along_rays->camera;
+    float *ranges = NEW(arena, float, PIXELS(map));
+    for (int y = 0, i = 0; y < grid.height; y++) {
+        double down = (position_in(y, grid.height, along_rays->height) - camera.cy) / camera.fy;
+        for (int x = 0; x < grid.width; x++, i++) {
+            double right = (position_in(x, grid.width, along_rays->width) - camera.cx) / camera.fx;
+            ranges[i] = map.values[i] * (float)sqrt(1 + right * right + down * down);
         }
     }
+    return ranges;
+}
+
+static DepthErrors compare_maps(const Protocol *protocol, const Sample *sample, Plane truth,
+                                const Prediction *prediction, Tally *tally, Arena *arena) {
+    Size grid = {sample->width, sample->height};
+    if (protocol->long_side)
+        grid = grid.width > grid.height ? (Size){protocol->long_side, protocol->short_side}
+                                        : (Size){protocol->short_side, protocol->long_side};
+    const Sample *along_rays = protocol->along_ray ? sample : NULL;
+    const float *truths = on_grid(truth, grid, along_rays, arena);
+    const float *guesses = on_grid(prediction->depth, grid, along_rays, arena), *sigmas = NULL;
+    DepthErrors errors = {protocol->cap, protocol->truth_limit,
+                          .by_distance =
+                              tally_cells(tally, BY_DISTANCE.name, 2 * BY_DISTANCE.count)};
+    if (prediction->uncertainty.values) {
+        sigmas = on_grid(prediction->uncertainty, grid, NULL, arena);
+        errors.by_sigma = tally_cells(tally, BY_SIGMA.name, 2 * BY_SIGMA.count);
+    }
+    long left = lround(protocol->left * grid.width), right = lround(protocol->right * grid.width);
+    long top = lround(protocol->top * grid.height), bottom = lround(protocol->bottom * grid.height);
+    for (long start = top * grid.width + left; start < bottom * grid.width; start += grid.width)
+        depth_errors_add(&errors, truths + start, guesses + start, sigmas ? sigmas + start : NULL,
+                         right - left);
     return errors;
 }
 
@@ -126,20 +94,21 @@ static bool score_map(const Protocol *protocol, const Sample *sample, const Pred
                     sample->files[PART_PHOTO].name, protocol->name);
     if (!sample_depth(sample, arena, &truth, error))
         return false;
-    Errors errors = compare_maps(protocol, sample, truth, prediction, tally, arena);
-    if (errors.pixels == 0)
+    DepthErrors errors = compare_maps(protocol, sample, truth, prediction, tally, arena);
+    double pixels = errors.sums[ERROR_PIXELS];
+    if (pixels == 0)
         return true;
-    double weight = protocol->pools_pixels ? errors.pixels : 1, *means = errors.sums;
-    for (int i = 0; i < SUMS; i++)
-        means[i] /= errors.pixels;
+    double weight = protocol->pools_pixels ? pixels : 1, *means = errors.sums;
+    for (int i = 0; i < ERROR_KINDS; i++)
+        means[i] /= pixels;
     if (!protocol->pools_pixels)
-        means[SQUARED] = sqrt(means[SQUARED]);
+        means[ERROR_SQUARED] = sqrt(means[ERROR_SQUARED]);
     for (size_t i = 0; i < COUNT_OF(MEANS); i++)
         tally_observe(tally, MEANS[i], weight * means[i], weight);
     tally_observe(tally, "scale_invariant",
-                  sqrt(MAX(means[LOG_SQUARED] - square(means[LOG_RATIO]), 0)), 1);
+                  sqrt(MAX(means[ERROR_LOG_SQUARED] - square(means[ERROR_LOG_RATIO]), 0)), 1);
     if (errors.by_sigma)
-        tally_observe(tally, "within_sigma", errors.within_sigma, errors.pixels);
+        tally_observe(tally, "within_sigma", pixels * means[ERROR_WITHIN_SIGMA], pixels);
     return true;
 }
 
@@ -228,8 +197,8 @@ static double binned_pixels(const double *bins, int count) {
 
 /* The errors of the pixels whose rank by sigma is between two shares of them all. */
 static double errors_between(const double *bins, double from, double to) {
-    double total = binned_pixels(bins, SIGMA_BINS), before = 0, sum = 0;
-    for (int bin = 0; bin < SIGMA_BINS; before += bins[2 * bin++]) {
+    double total = binned_pixels(bins, BY_SIGMA.count), before = 0, sum = 0;
+    for (int bin = 0; bin < BY_SIGMA.count; before += bins[2 * bin++]) {
         double inside = MIN(before + bins[2 * bin], to * total) - MAX(before, from * total);
         if (inside > 0)
             sum += bins[2 * bin + 1] * inside / bins[2 * bin];
@@ -248,7 +217,7 @@ void depth_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
     const Protocol *protocol = protocol_of(settings);
     if (!protocol)
         return;
-    if (tally_find(tally, "by_distance")) {
+    if (tally_find(tally, BY_DISTANCE.name)) {
         json_t *terms = json_pack("{s:s, s:s, s:f, s:s}", "protocol", protocol->name, "crop",
                                   protocol->crop, "cap", protocol->cap, "averaging",
                                   protocol->pools_pixels ? "over all pixels" : "per image");
@@ -256,43 +225,36 @@ void depth_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
     }
     for (size_t i = 0; i < COUNT_OF(MEANS); i++) {
         double mean = tally_mean(tally, MEANS[i]);
-        set_figure(figures, MEANS[i], i == SQUARED && protocol->pools_pixels ? sqrt(mean) : mean);
+        set_figure(figures, MEANS[i],
+                   i == ERROR_SQUARED && protocol->pools_pixels ? sqrt(mean) : mean);
     }
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
         set_figure(figures, OTHERS[i], tally_mean(tally, OTHERS[i]));
-    const double *bins = tally_find(tally, "by_sigma");
+    const double *bins = tally_find(tally, BY_SIGMA.name);
     if (bins)
         set_figure(figures, "sigma_error_ratio",
                    errors_between(bins, 2 / 3., 1) / errors_between(bins, 0, 1 / 3.));
 }
 
 /* The mean error in each bin that holds a fair share of the pixels. */
-static Plot plot_bins(Plot plot, const double *bins, int count, double least, double an_octave,
-                      Arena *arena) {
-    double *x = NEW(arena, double, count), *y = NEW(arena, double, count);
-    double fair = binned_pixels(bins, count) / 2000;
-    for (int bin = 0; bin < count; bin++) {
-        if (bins[2 * bin] > fair) {
-            x[plot.count] = least * exp2((bin + 0.5) / an_octave);
-            y[plot.count++] = bins[2 * bin + 1] / bins[2 * bin];
+static void plot_bins(const Tally *tally, const ErrorBins *bins, const char *title,
+                      const char *quantity, Arena *arena, PlotList *plots) {
+    const double *cells = tally_find(tally, bins->name);
+    if (!cells)
+        return;
+    double *x = NEW(arena, double, bins->count), *y = NEW(arena, double, bins->count);
+    double fair = binned_pixels(cells, bins->count) / 2000;
+    Plot plot = {title, quantity, "mean error (log10)", .x = x, .y = y};
+    for (int bin = 0; bin < bins->count; bin++) {
+        if (cells[2 * bin] > fair) {
+            x[plot.count] = bins->least * exp2((bin + 0.5) / bins->an_octave);
+            y[plot.count++] = cells[2 * bin + 1] / cells[2 * bin];
         }
     }
-    plot.x = x;
-    plot.y = y;
-    return plot;
+    PUSH(arena, *plots, plot);
 }
 
 void depth_plots(const Tally *tally, Arena *arena, PlotList *plots) {
-    Plot plot = {
-        .title = "Error by distance", .x_label = "true depth (m)", .y_label = "mean error (log10)"};
-    const double *bins = tally_find(tally, "by_distance");
-    if (bins)
-        PUSH(arena, *plots,
-             plot_bins(plot, bins, DISTANCE_BINS, LEAST_DISTANCE, DISTANCE_BINS_AN_OCTAVE, arena));
-    plot.title = "Error by uncertainty";
-    plot.x_label = "predicted sigma (log10)";
-    bins = tally_find(tally, "by_sigma");
-    if (bins)
-        PUSH(arena, *plots,
-             plot_bins(plot, bins, SIGMA_BINS, LEAST_SIGMA, SIGMA_BINS_AN_OCTAVE, arena));
+    plot_bins(tally, &BY_DISTANCE, "Error by distance", "true depth (m)", arena, plots);
+    plot_bins(tally, &BY_SIGMA, "Error by uncertainty", "predicted sigma (log10)", arena, plots);
 }
