@@ -1,0 +1,108 @@
+"""The scripts of jobs/ under a real Slurm, and the PBS script under a stand-in for qsub."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from cluster import log_events, obstacle, process_field, ranks_in, slurm_cluster, text_of, wait_for
+from support import BUILD, ROOT, environment, run, synth, train
+
+pytestmark = pytest.mark.cluster
+METHOD = ("--method", "gaussian")
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    if reason := obstacle("munged", "mungekey", "slurmctld", "slurmd", "sbatch"):
+        pytest.skip(reason)
+    with slurm_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return synth("scenes", 60, 1, tmp_path_factory.mktemp("slurm") / "data", "--size", "96x72")
+
+
+@pytest.fixture(scope="module")
+def expected(data):
+    return train("depth", data, *METHOD, output=data.parent / "alone.strata", threads=1).read_bytes()
+
+
+def warn_in_mid_job(slurm, job, log):
+    """The ranks are held until the warning has reached them, since Slurm is slower than they are."""
+    ranks = wait_for(lambda: len(found := ranks_in(slurm.namespace)) == 2 and found, "two ranks")
+    wait_for(lambda: log_events(log, "checkpoint"), "a checkpoint")
+    for pid in ranks:
+        os.kill(pid, signal.SIGSTOP)
+    slurm("scancel", "--batch", "--signal=USR1", job)
+    for pid in ranks:
+        wait_for(lambda pid=pid: int(process_field(pid, "ShdPnd"), 16) >> (signal.SIGUSR1 - 1) & 1, "USR1")
+    for pid in ranks:
+        os.kill(pid, signal.SIGCONT)
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_a_warned_job_requeues_and_gives_the_same_model(slurm, data, expected, tmp_path, launcher):
+    model, log, output = tmp_path / "the model.strata", tmp_path / "log", tmp_path / "output"
+    submit = ("sbatch", "--parsable", "--ntasks=2", "--cpus-per-task=1", "--output", output)
+    arguments = ("depth", data, *METHOD, "-o", model, "--log", log, "--checkpoint-every", 0.01)
+    job = slurm(*submit, ROOT / "jobs/train.slurm", *arguments, cwd=tmp_path, STRATA_LAUNCHER=launcher)
+    warn_in_mid_job(slurm, job, log)
+    wait_for(lambda: slurm.field(job, "JobState") == "PENDING", lambda: "a requeue after\n" + text_of(output))
+    assert "stopped at a checkpoint" in text_of(output)
+    assert not model.exists()
+    slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
+    slurm.drain()
+    assert (slurm.field(job, "JobState"), slurm.field(job, "Restarts")) == ("COMPLETED", "1"), text_of(output)
+    assert "resuming from the checkpoint" in text_of(output)
+    assert [start["ranks"] for start in log_events(log, "start")] == [2, 2]
+    assert model.read_bytes() == expected
+
+
+def test_a_failed_job_is_not_requeued(slurm, tmp_path):
+    script = (ROOT / "jobs/train.slurm", "depth", "absent.tar", "-o", "model")
+    job = slurm("sbatch", "--parsable", "--ntasks=2", "--output=output", *script, cwd=tmp_path)
+    slurm.drain()
+    assert (slurm.field(job, "JobState"), slurm.field(job, "ExitCode")) == ("FAILED", "1:0")
+    assert text_of(tmp_path / "output").count("absent.tar") == 1
+
+
+def test_separate_copies_of_rank_0_are_refused(slurm, data, tmp_path):
+    with pytest.raises(AssertionError, match="2 separate copies"):
+        slurm("srun", "--mpi=none", "--ntasks=2", "strata-train", "depth", data, "-o", tmp_path / "model")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sweep_extracts_once_and_exports_the_best(slurm, data, tmp_path):
+    (tmp_path / "settings").write_text("# options\n--method laplacian\n\n--method gaussian\n--method mean\n")
+    slurm(ROOT / "jobs/sweep.slurm", "settings", "sweep", "depth", data, cwd=tmp_path)
+    slurm.drain()
+    models = [tmp_path / f"sweep/{line}.strata" for line in (1, 2, 3)]
+    scores = [json.loads(run("strata", "info", model, "--json").stdout)["training"]["held_out"] for model in models]
+    values = [score["value"] for score in scores]
+    assert len(set(values)) == 3
+    best = values.index(min(values) if scores[0]["lower_is_better"] else max(values))
+    assert (tmp_path / "sweep/best.strata").read_bytes() == models[best].read_bytes()
+    assert "60 of 60 images were in sweep/cache" in text_of(next(tmp_path.glob("slurm-*_2.out")))
+
+
+def test_the_pbs_script_submits_itself_until_it_is_done(data, expected, tmp_path):
+    script = ROOT / "jobs/train.pbs"
+    (tmp_path / "nodes").write_text("localhost\nlocalhost\n")
+    (tmp_path / "qsub").write_text('#!/bin/sh\necho "$@" >submitted\n')
+    (tmp_path / "qsub").chmod(0o755)
+    settings = environment(ranks=2, threads=1) | {
+        "PBS_O_WORKDIR": str(tmp_path),
+        "PBS_O_PATH": f"{tmp_path}:{BUILD}:{os.environ['PATH']}",
+        "PBS_NODEFILE": str(tmp_path / "nodes"),
+        "ARGUMENTS": f"depth {data} {' '.join(METHOD)} -o model",
+    }
+    assert subprocess.run([script], env=settings | {"TIME_LIMIT": "0.01"}, timeout=120).returncode == 75
+    assert text_of(tmp_path / "submitted") == f"-v ARGUMENTS,TIME_LIMIT {script}\n"
+    (tmp_path / "submitted").unlink()
+    subprocess.run([script], env=settings, timeout=120, check=True)
+    assert not (tmp_path / "submitted").exists()
+    assert (tmp_path / "model").read_bytes() == expected

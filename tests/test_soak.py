@@ -1,0 +1,30 @@
+"""A few rounds of `make soak`."""
+
+import random
+
+import pytest
+from cluster import obstacle
+from soak import Trial, cut_link, fill_disk, kill_ranks
+
+pytestmark = pytest.mark.cluster
+
+
+@pytest.fixture(scope="module")
+def trial(scenes, tmp_path_factory):
+    return Trial("depth --method gaussian", scenes, tmp_path_factory.mktemp("soak"))
+
+
+def test_killed_ranks(trial):
+    kill_ranks(trial, 3, random.Random(0))
+
+
+def test_a_full_disk(trial):
+    if reason := obstacle():
+        pytest.skip(reason)
+    fill_disk(trial, random.Random(0))
+
+
+def test_a_short_cut_of_the_link(trial):
+    if reason := obstacle():
+        pytest.skip(reason)
+    cut_link(trial, random.Random(0), for_good=False)
