@@ -48,13 +48,17 @@ srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" strata-train "${@:3}" "${
 # A score file reads: a key that sorts the best first, the line, the figure and its value.
 strata info "$folder/$line.strata" --json | python3 -c '
 import json, sys
-score = json.load(sys.stdin)["training"]["held_out"]
+score = json.load(sys.stdin)["training"].get("held_out") or sys.exit("the model has no held-out score")
 print(score["value"] * (1 if score["lower_is_better"] else -1), sys.argv[1], score["figure"], score["value"])
 ' "$line" >"$folder/$line.part"
 mv "$folder/$line.part" "$folder/$line.score"
 
 # Whichever task ends last finds every score.
 scores=$(for ((i = 1; i <= count; i++)); do cat "$folder/$i.score" 2>/dev/null || exit; done) || exit 0
+if (($(cut -d ' ' -f 3 <<<"$scores" | sort -u | wc -l) > 1)); then
+    echo "the models are scored by different figures: compare them with strata eval" >&2
+    exit 1
+fi
 read -r _ best score <<<"$(LC_ALL=C sort -k1,1g -k2,2n <<<"$scores")"
 cp "$folder/$best.strata" "$folder/$line.part"
 mv "$folder/$line.part" "$folder/best.strata"

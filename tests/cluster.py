@@ -48,7 +48,9 @@ def obstacle(*programs):
 
 
 def call(*words, **options):
-    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(
+        [str(word) for word in words], capture_output=True, text=True, timeout=120, **options
+    )
     assert done.returncode == 0, f"{done.args} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     return done.stdout.strip()
 
@@ -122,7 +124,10 @@ def slurm_cluster():
         slurm("munged", "--force", f"--socket={folder}/munge.sock", *files)
         slurm("slurmctld", "-L", folder / "slurmctld.log")
         slurm("slurmd", "-N", "localhost", "-L", folder / "slurmd.log")
-        wait_for(lambda: slurm("sinfo", "--noheader", "--format=%t") == "idle", lambda: text_of(folder / "slurmd.log"))
+        wait_for(
+            lambda: slurm("sinfo", "--noheader", "--format=%t") == "idle",
+            lambda: text_of(folder / "slurmd.log"),
+        )
         yield slurm
 
 
@@ -133,7 +138,20 @@ class Hosts:
 
     def __init__(self, namespaces, folder):
         self.namespaces, self.agent = namespaces, folder / "agent"
-        call("ip", "-n", namespaces[0], "link", "add", "wire", "type", "veth", "peer", "wire", "netns", namespaces[1])
+        call(
+            "ip",
+            "-n",
+            namespaces[0],
+            "link",
+            "add",
+            "wire",
+            "type",
+            "veth",
+            "peer",
+            "wire",
+            "netns",
+            namespaces[1],
+        )
         cases = ""
         for namespace, address in zip(namespaces, self.ADDRESSES, strict=True):
             call("ip", "-n", namespace, "addr", "add", f"{address}/24", "dev", "wire")
@@ -162,7 +180,11 @@ class Hosts:
 
 @contextlib.contextmanager
 def two_hosts():
-    with network_namespace("a") as one, network_namespace("b") as other, tempfile.TemporaryDirectory() as folder:
+    with (
+        network_namespace("a") as one,
+        network_namespace("b") as other,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         yield Hosts((one, other), Path(folder))
 
 

@@ -51,7 +51,9 @@ class Trial:
         words = command("strata-train", *arguments, ranks=None if hosts else ranks)
         with self.output.open("w") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            launcher = subprocess.Popen(hosts.mpirun(*words) if hosts else words, env=environment(ranks, 1), **streams)
+            launcher = subprocess.Popen(
+                hosts.mpirun(*words) if hosts else words, env=environment(ranks, 1), **streams
+            )
         wait_for(lambda: log_events(self.log, "start") or launcher.poll() is not None, "the start")
         return launcher
 
@@ -78,7 +80,11 @@ class Trial:
 
 def children(pid):
     with contextlib.suppress(OSError):
-        return [child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+        return [
+            child
+            for path in Path(f"/proc/{pid}/task").glob("*/children")
+            for child in path.read_text().split()
+        ]
     return []
 
 
@@ -102,7 +108,14 @@ def kill_ranks(trial, kills, chance):
 def small_disk(folder, size):
     """A file system in a mount namespace that lasts as long as the shell that holds it."""
     folder.mkdir(exist_ok=True)
-    hold = ["unshare", "--mount", "sh", "-c", f'mount -t tmpfs -o size={size} soak "$0" && echo && cat', folder]
+    hold = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        f'mount -t tmpfs -o size={size} soak "$0" && echo && cat',
+        folder,
+    ]
     with subprocess.Popen(hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline(), "cannot mount a tmpfs"
         yield Path(f"/proc/{holder.pid}/root{folder}")
@@ -163,7 +176,10 @@ def main():
             kill_ranks(trial, kills, chance)
             if not reason:
                 fill_disk(trial, chance)
-            print(f"{job:<36} {kills} kills{'' if reason else ', a full disk'}: {trial.resumed} resumed, same bytes", flush=True)
+            print(
+                f"{job:<36} {kills} kills{'' if reason else ', a full disk'}: {trial.resumed} resumed, same bytes",
+                flush=True,
+            )
         if reason:
             print(f"skipped the full disk and the cut link: {reason}")
             return

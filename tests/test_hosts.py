@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from cluster import call, log_events, obstacle, two_hosts
-from support import BUILD, environment, train
+from support import BUILD, environment, synth, train
 
 pytestmark = pytest.mark.cluster
 
@@ -19,20 +19,25 @@ def hosts():
 
 
 def test_two_hosts_give_the_same_bytes_as_one(hosts, scenes, tmp_path):
-    alone = train("depth", scenes, "--method", "gaussian", output=tmp_path / "alone", threads=1)
-    job = ("depth", scenes, "--method", "gaussian", "-o", tmp_path / "model", "--log", tmp_path / "log")
+    alone = train("scale", scenes, output=tmp_path / "alone", threads=1)
+    job = ("scale", scenes, "-o", tmp_path / "model", "--log", tmp_path / "log")
     call(*hosts.mpirun(BUILD / "strata-train", *job), env=environment(ranks=2, threads=1))
     assert [(start["ranks"], start["hosts"]) for start in log_events(tmp_path / "log", "start")] == [(2, 2)]
     assert (tmp_path / "model").read_bytes() == alone.read_bytes()
 
 
-def test_a_host_without_avx_gives_the_same_bytes(hosts, shapes, tmp_path):
+def test_a_host_without_avx_gives_the_same_bytes(hosts, tmp_path):
     program = BUILD / "strata-train"
-    if platform.machine() != "x86_64" or not shutil.which("qemu-x86_64") or b"__asan_init" in program.read_bytes():
+    if (
+        platform.machine() != "x86_64"
+        or not shutil.which("qemu-x86_64")
+        or b"__asan_init" in program.read_bytes()
+    ):
         pytest.skip("needs qemu-user on x86-64, and a build without ASan")
-    job = ("order", shapes, "--edges", "none")
+    job = ("order", synth("shapes", 6, 1, tmp_path / "data", "--size", "96x72"), "--edges", "none")
     alone = train(*job, output=tmp_path / "alone", threads=1)
     rank = (program, *job, "-o", tmp_path / "model")
-    launch = hosts.mpirun("-np", 1, *rank, ":", "-np", 1, "qemu-x86_64", "-cpu", "Nehalem", *rank)
+    emulator = ("qemu-x86_64", "-cpu", "Nehalem", "-U", "OPENBLAS_CORETYPE")
+    launch = hosts.mpirun("-np", 1, *rank, ":", "-np", 1, *emulator, *rank)
     call(*launch, env=environment(ranks=2, threads=1))
     assert (tmp_path / "model").read_bytes() == alone.read_bytes()

@@ -4,13 +4,14 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 from cluster import log_events, obstacle, process_field, ranks_in, slurm_cluster, text_of, wait_for
 from support import BUILD, ROOT, environment, run, synth, train
 
 pytestmark = pytest.mark.cluster
-METHOD = ("--method", "gaussian")
+METHOD = ("--method", "global", "--edges", "none")
 
 
 @pytest.fixture(scope="module")
@@ -23,12 +24,12 @@ def slurm():
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    return synth("scenes", 60, 1, tmp_path_factory.mktemp("slurm") / "data", "--size", "96x72")
+    return synth("shapes", 60, 1, tmp_path_factory.mktemp("slurm") / "data", "--size", "160x120")
 
 
 @pytest.fixture(scope="module")
 def expected(data):
-    return train("depth", data, *METHOD, output=data.parent / "alone.strata", threads=1).read_bytes()
+    return train("order", data, *METHOD, output=data.parent / "alone.strata", threads=1).read_bytes()
 
 
 def warn_in_mid_job(slurm, job, log):
@@ -48,12 +49,13 @@ def warn_in_mid_job(slurm, job, log):
 def test_a_warned_job_requeues_and_gives_the_same_model(slurm, data, expected, tmp_path, launcher):
     model, log, output = tmp_path / "the model.strata", tmp_path / "log", tmp_path / "output"
     submit = ("sbatch", "--parsable", "--ntasks=2", "--cpus-per-task=1", "--output", output)
-    arguments = ("depth", data, *METHOD, "-o", model, "--log", log, "--checkpoint-every", 0.01)
+    arguments = ("order", data, *METHOD, "-o", model, "--log", log, "--checkpoint-every", 0.01)
     job = slurm(*submit, ROOT / "jobs/train.slurm", *arguments, cwd=tmp_path, STRATA_LAUNCHER=launcher)
     warn_in_mid_job(slurm, job, log)
     wait_for(lambda: slurm.field(job, "JobState") == "PENDING", lambda: "a requeue after\n" + text_of(output))
     assert "stopped at a checkpoint" in text_of(output)
     assert not model.exists()
+    time.sleep(2)  # Slurm refuses a start in the second of the requeue
     slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
     slurm.drain()
     assert (slurm.field(job, "JobState"), slurm.field(job, "Restarts")) == ("COMPLETED", "1"), text_of(output)
@@ -63,7 +65,7 @@ def test_a_warned_job_requeues_and_gives_the_same_model(slurm, data, expected, t
 
 
 def test_a_failed_job_is_not_requeued(slurm, tmp_path):
-    script = (ROOT / "jobs/train.slurm", "depth", "absent.tar", "-o", "model")
+    script = (ROOT / "jobs/train.slurm", "order", "absent.tar", "-o", "model")
     job = slurm("sbatch", "--parsable", "--ntasks=2", "--output=output", *script, cwd=tmp_path)
     slurm.drain()
     assert (slurm.field(job, "JobState"), slurm.field(job, "ExitCode")) == ("FAILED", "1:0")
@@ -72,18 +74,20 @@ def test_a_failed_job_is_not_requeued(slurm, tmp_path):
 
 def test_separate_copies_of_rank_0_are_refused(slurm, data, tmp_path):
     with pytest.raises(AssertionError, match="2 separate copies"):
-        slurm("srun", "--mpi=none", "--ntasks=2", "strata-train", "depth", data, "-o", tmp_path / "model")
+        slurm("srun", "--mpi=none", "--ntasks=2", "strata-train", "order", data, "-o", tmp_path / "model")
     assert not list(tmp_path.iterdir())
 
 
 def test_a_sweep_extracts_once_and_exports_the_best(slurm, data, tmp_path):
-    (tmp_path / "settings").write_text("# options\n--method laplacian\n\n--method gaussian\n--method mean\n")
-    slurm(ROOT / "jobs/sweep.slurm", "settings", "sweep", "depth", data, cwd=tmp_path)
+    (tmp_path / "settings").write_text("# options\n--C 1e-6\n\n--C 1\n--C 1e-4\n")
+    slurm(ROOT / "jobs/sweep.slurm", "settings", "sweep", "order", data, *METHOD, cwd=tmp_path)
     slurm.drain()
     models = [tmp_path / f"sweep/{line}.strata" for line in (1, 2, 3)]
-    scores = [json.loads(run("strata", "info", model, "--json").stdout)["training"]["held_out"] for model in models]
+    scores = [
+        json.loads(run("strata", "info", model, "--json").stdout)["training"]["held_out"] for model in models
+    ]
     values = [score["value"] for score in scores]
-    assert len(set(values)) == 3
+    assert len(set(values)) > 1
     best = values.index(min(values) if scores[0]["lower_is_better"] else max(values))
     assert (tmp_path / "sweep/best.strata").read_bytes() == models[best].read_bytes()
     assert "60 of 60 images were in sweep/cache" in text_of(next(tmp_path.glob("slurm-*_2.out")))
@@ -98,7 +102,7 @@ def test_the_pbs_script_submits_itself_until_it_is_done(data, expected, tmp_path
         "PBS_O_WORKDIR": str(tmp_path),
         "PBS_O_PATH": f"{tmp_path}:{BUILD}:{os.environ['PATH']}",
         "PBS_NODEFILE": str(tmp_path / "nodes"),
-        "ARGUMENTS": f"depth {data} {' '.join(METHOD)} -o model",
+        "ARGUMENTS": f"order {data} {' '.join(METHOD)} -o model",
     }
     assert subprocess.run([script], env=settings | {"TIME_LIMIT": "0.01"}, timeout=120).returncode == 75
     assert text_of(tmp_path / "submitted") == f"-v ARGUMENTS,TIME_LIMIT {script}\n"

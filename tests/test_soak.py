@@ -10,8 +10,8 @@ pytestmark = pytest.mark.cluster
 
 
 @pytest.fixture(scope="module")
-def trial(scenes, tmp_path_factory):
-    return Trial("depth --method gaussian", scenes, tmp_path_factory.mktemp("soak"))
+def trial(shapes, tmp_path_factory):
+    return Trial("order --edges none", shapes, tmp_path_factory.mktemp("soak"))
 
 
 def test_killed_ranks(trial):
