@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from cluster import log_events, obstacle, ranks_among, text_of, two_hosts, wait_for
 from support import command, environment, synth
+from testbed import log_events, obstacle, ranks_among, text_of, two_hosts, wait_for
 
 JOBS = (
     "order --edges none",
@@ -176,10 +176,8 @@ def main():
             kill_ranks(trial, kills, chance)
             if not reason:
                 fill_disk(trial, chance)
-            print(
-                f"{job:<36} {kills} kills{'' if reason else ', a full disk'}: {trial.resumed} resumed, same bytes",
-                flush=True,
-            )
+            faults = f"{kills} kills" + ("" if reason else " and a full disk")
+            print(f"{job:<36} {faults}: same bytes; {trial.resumed} runs took up saved work", flush=True)
         if reason:
             print(f"skipped the full disk and the cut link: {reason}")
             return

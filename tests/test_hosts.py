@@ -4,8 +4,8 @@ import platform
 import shutil
 
 import pytest
-from cluster import call, log_events, obstacle, two_hosts
 from support import BUILD, environment, synth, train
+from testbed import call, log_events, obstacle, two_hosts
 
 pytestmark = pytest.mark.cluster
 

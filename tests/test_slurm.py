@@ -7,8 +7,8 @@ import subprocess
 import time
 
 import pytest
-from cluster import log_events, obstacle, process_field, ranks_in, slurm_cluster, text_of, wait_for
 from support import BUILD, ROOT, environment, run, synth, train
+from testbed import log_events, obstacle, process_field, ranks_in, slurm_cluster, text_of, wait_for
 
 pytestmark = pytest.mark.cluster
 METHOD = ("--method", "global", "--edges", "none")

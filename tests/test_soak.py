@@ -3,8 +3,8 @@
 import random
 
 import pytest
-from cluster import obstacle
 from soak import Trial, cut_link, fill_disk, kill_ranks
+from testbed import obstacle
 
 pytestmark = pytest.mark.cluster
 

@@ -6,9 +6,9 @@ SIZES and DEFAULT_SIZES choose the numbers of images, and MEMORY the megabytes o
 import os
 import shutil
 
-from cluster import log_events
 from measure import Figure
 from support import synth, train
+from testbed import log_events
 
 SHARD = 250
 
