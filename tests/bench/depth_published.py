@@ -1,6 +1,6 @@
 """The published depth methods and their kernels, beside OpenCV, SciPy and HiGHS, on one thread."""
 
-import ctypes
+import json
 
 import cv2
 import depth_peers as peers
@@ -8,9 +8,8 @@ import numpy as np
 from measure import Figure, decodes, photographs, seconds, speedup
 from PIL import Image
 from scipy.sparse.linalg import spsolve
-from support import shim, train
-
-OPENMP = ctypes.CDLL("libgomp.so.1")
+from support import real, train
+from threadpoolctl import threadpool_limits
 
 
 def features(scratch):
@@ -42,13 +41,13 @@ def fastest_highs(*programme):
 
 
 def solvers(_):
-    field = peers.Multiscale(1, 30, 40, [30, 0.5, 0.02])
+    field = peers.Multiscale(1, 30, 40, [6, 0.3, 0.01])
     matrix, load = field.normal_equations()
     np.testing.assert_allclose(field.ours(), spsolve(matrix, load), atol=1e-4)
     theirs = min(seconds(lambda o=order: spsolve(matrix, load, o), 2) for order in ("NATURAL", "MMD_AT_PLUS_A"))
     yield speedup("Gaussian MAP, against SciPy's spsolve", seconds(field.ours, 10), theirs, 20)
 
-    field = peers.Multiscale(2, 30, 40, [4, 0.2, 0.01])
+    field = peers.Multiscale(2, 30, 40, [4, 0.15, 0.01])
     terms = field.absolute_terms()
     optimum, theirs = fastest_highs(*terms)
     assert peers.l1_objective(*terms, field.ours(1e-3)) < 1.001 * optimum
@@ -62,17 +61,22 @@ def solvers(_):
 
 
 def programs(scratch):
+    """Of the four methods, `gaussian` trains in the most memory and `planes` in the most time."""
+    data = real("nyu-train") if real("nyu-train").exists() else photographs(scratch)
     for method, goal in ("gaussian", 12), ("planes", 70):
-        model = train("depth", photographs(scratch), "--method", method, output=scratch / f"{method}.strata")
+        log, model = scratch / f"{method}.log", scratch / f"{method}.strata"
+        train("depth", data, "--method", method, "--log", log, output=model, ranks=2, threads=1)
+        total = json.loads(log.read_text().splitlines()[-1])
+        name = f"training {method} on {data.stem}, two ranks"
+        yield Figure(f"{name}, seconds", total["time"], goal=300, lower_is_better=True)
+        yield Figure(f"{name}, GB a rank", total["memory"] / 1e9, goal=2, lower_is_better=True)
         yield decodes(f"depth {method}, file to .npy", scratch, goal, "depth", "-m", model, "--write", "npy")
 
 
 def measure(scratch):
-    threads = OPENMP.omp_get_max_threads()
-    OPENMP.omp_set_num_threads(1)
     cv2.setNumThreads(1)
-    yield from features(scratch)
-    yield from solvers(scratch)
-    OPENMP.omp_set_num_threads(threads)
-    cv2.setNumThreads(-1)
+    peers.our_superpixels(np.zeros((1, 1, 3), np.uint8), 0.8, 1, 1)  # loads OpenMP, so that it can be limited
+    with threadpool_limits(1):
+        yield from features(scratch)
+        yield from solvers(scratch)
     yield from programs(scratch)
