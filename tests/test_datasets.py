@@ -83,7 +83,11 @@ def test_links_are_followed_and_loops_are_not(tmp_path):
 def test_links_within_a_tar(tmp_path, mode):
     folder = write_set(tmp_path / "set", {"a.png": PHOTO, "inner/notes.txt": b""})
     os.link(folder / "a.png", folder / "hard.png")
-    for name, target in {"inner/soft.png": "../hard.png", "loop.png": "loop.png", "out.png": "/a.png"}.items():
+    for name, target in {
+        "inner/soft.png": "../hard.png",
+        "loop.png": "loop.png",
+        "out.png": "/a.png",
+    }.items():
         (folder / name).symlink_to(target)
     with tarfile.open(tmp_path / "archive", mode) as archive:
         archive.add(folder, ".")
@@ -105,7 +109,9 @@ def test_what_cannot_be_used_is_named(tmp_path):
     names = ["a.jpg", "a.png", "b.HEIC", "c.jpg", "c.CR2", "d.seg.png", "e.jpg", "e.depth.png", "e.depth.npy"]
     found = read_set(write_set(tmp_path, dict.fromkeys(names, PHOTO)))
     assert list(found.samples) == ["c"]
-    assert [message.replace(f"{tmp_path}/", "").split(":")[:2] for message in found.faults + found.strays] == [
+    assert [
+        message.replace(f"{tmp_path}/", "").split(":")[:2] for message in found.faults + found.strays
+    ] == [
         ["a.png", " has the same key as a.jpg"],
         ["b.HEIC", " the HEIC format is unsupported"],
         ["e.depth.png", " has the same key as e.depth.npy"],
@@ -193,7 +199,9 @@ def test_a_failed_write_leaves_nothing(tmp_path, name):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
 
-    assert "cannot write: File too large" in synth(tmp_path / name, status=1, preexec_fn=limit_file_size).stderr
+    assert (
+        "cannot write: File too large" in synth(tmp_path / name, status=1, preexec_fn=limit_file_size).stderr
+    )
     assert os.listdir(tmp_path) == []
 
 
@@ -214,7 +222,12 @@ def test_shapes_are_flat_and_fully_ordered(tmp_path):
 def test_check_reports_every_fault_and_what_each_task_can_use(tmp_path):
     mask, metres = encoded(blocks([[1, 2]]).astype(np.uint8)), np.full((2, 3), 2.0)
     first = {
-        **{"good.png": PHOTO, "good.seg.png": mask, "good.depth.npy": npy(metres), "good.json": {"stage": "room"}},
+        **{
+            "good.png": PHOTO,
+            "good.seg.png": mask,
+            "good.depth.npy": npy(metres),
+            "good.json": {"stage": "room"},
+        },
         **{"bad.png": PHOTO[:-30], "bad.seg.png": b"", "bad.depth.npy": npy(-metres), "bad.json": b"{"},
         **{"far.png": encoded(picture(1)), "far.depth.npy": npy(1000 * metres), "lost.json": {}},
     }

@@ -33,11 +33,11 @@ def write_make3d(folder, **variables):
 def test_make3d_ranges_become_depth_along_the_axis(tmp_path):
     rows, columns = (np.mgrid[:55, :305] + 0.5) / np.array([55, 305])[:, None, None]
     right, down = (columns * 1704 - 833.7) / 2400.2, (rows * 2272 - 1110.7) / 2407.3
-    wall = np.where(columns < 0.2, 5.0, 70.0)
+    wall = np.where(columns < 0.2, 5.0, 68.0)
     ranges = np.where(rows < 0.2, 81, wall * np.sqrt(1 + right**2 + down**2))
     write_make3d(tmp_path, Position3DGrid=np.dstack([-down * wall, right * wall, wall, ranges]))
     sample = imported(tmp_path, "make3d", ".")["a.1"]
-    assert sample["depth"] == pytest.approx(blocks([[0] * 5] + [[5, 70, 70, 70, 70]] * 4, 345, 460), rel=0.004)
+    assert np.allclose(sample["depth"], blocks([[0] * 5] + [[5, 68, 68, 68, 68]] * 4, 345, 460), rtol=0.004)
     assert sample["camera"][:2] == pytest.approx([2400.2 / 8, 2407.3 / 8])
 
 
@@ -56,12 +56,15 @@ def write_mat73(path, scenes=(), **arrays):
 
         def put(name, data, kind):
             dataset = file.create_dataset(name, data=data.T, compression="gzip")
-            dataset.attrs["MATLAB_class"] = np.bytes_(kind)
+            # MATLAB ends this text with a NUL, and h5py by default does not. Both must work.
+            dataset.attrs.create("MATLAB_class", kind, dtype=f"S{len(kind) + (name != 'depths')}")
             return dataset
 
         for name, array in arrays.items():
             put(name, array, {"float32": "single"}.get(array.dtype.name, array.dtype.name))
-        texts = [put(f"#refs#/{i}", np.array([list(map(ord, s))], "u2"), "char") for i, s in enumerate(scenes)]
+        texts = [
+            put(f"#refs#/{i}", np.array([list(map(ord, s))], "u2"), "char") for i, s in enumerate(scenes)
+        ]
         for text in texts:
             text.attrs["MATLAB_int_decode"] = np.int32(2)
         if texts:
@@ -76,7 +79,9 @@ def test_nyu(tmp_path):
     labels = np.stack([blocks([[0, 800, 800], [5, 5, 800]])] * 3, -1).astype("u2")
     instances = np.stack([blocks([[0, 1, 2], [1, 1, 1]])] * 3, -1).astype("u1")
     scenes = ["kitchen_0004", "office_0003", "office_0003"]
-    write_mat73(tmp_path / "nyu.mat", scenes, images=images, depths=depths, labels=labels, instances=instances)
+    write_mat73(
+        tmp_path / "nyu.mat", scenes, images=images, depths=depths, labels=labels, instances=instances
+    )
     scipy.io.savemat(tmp_path / "splits.mat", {"trainNdxs": [[1], [3]], "testNdxs": np.uint16([[2]])})
     samples = imported(tmp_path, "nyu", "splits.mat", "nyu.mat")
     assert len(samples) == 3
@@ -85,7 +90,9 @@ def test_nyu(tmp_path):
         assert np.array_equal(samples[key]["depth"], depths[..., frame])
         assert np.array_equal(samples[key]["mask"], blocks([[0, 1, 2], [3, 3, 1]]))
         assert samples[key]["notes"]["scene"] == scenes[frame] and samples[key]["notes"]["void"] == 0
-    assert list(imported(tmp_path, "nyu", "nyu.mat", "splits.mat", "--split", "test", "--force")) == ["nyu0002"]
+    assert list(imported(tmp_path, "nyu", "nyu.mat", "splits.mat", "--split", "test", "--force")) == [
+        "nyu0002"
+    ]
 
 
 def test_nyu_faults(tmp_path):
@@ -160,7 +167,9 @@ def test_an_import_never_replaces_its_own_source(tmp_path):
 
 def write_coco(folder, *images):
     """Each image is a list of annotations. They are numbered 100 * image + place."""
-    listed = [{"id": i, "file_name": f"{i}.png", "width": WIDTH, "height": HEIGHT} for i in range(len(images))]
+    listed = [
+        {"id": i, "file_name": f"{i}.png", "width": WIDTH, "height": HEIGHT} for i in range(len(images))
+    ]
     annotations = [
         {"id": 100 * i + place, "image_id": i, "category_id": 7} | annotation
         for i, image in enumerate(images)
@@ -210,7 +219,10 @@ def test_coco_overlaps_crowds_and_instaorder(tmp_path):
     annotation = {0: None} | {instance["id"]: instance["annotation"] for instance in notes["instances"]}
     row = [annotation[id] for id in samples["0"]["mask"][5]]
     assert row == [0] * 4 + [1] * 4 + [0] * 8 + [2] * 8 + [3] * 12 + [None] * 12 and notes["void"] == 0
-    assert sorted((annotation[front], annotation[behind]) for front, behind in notes["order"]) == [(0, 2), (1, 0)]
+    assert sorted((annotation[front], annotation[behind]) for front, behind in notes["order"]) == [
+        (0, 2),
+        (1, 0),
+    ]
     assert "mask" not in samples["1"]
 
 

@@ -24,11 +24,15 @@ def copy_model(source, target):
 def test_a_model_survives_and_numpy_opens_it(tmp_path):
     random = np.random.default_rng(0)
     types = ["u1", "i1", "u2", ">i2", "i4", "f2", ">f4", "f8"]
-    arrays = {f"part/{kind[-2:]}": random.uniform(0, 99, (2, 3, 4, 5)).astype(kind, order="F") for kind in types}
+    arrays = {
+        f"part/{kind[-2:]}": random.uniform(0, 99, (2, 3, 4, 5)).astype(kind, order="F") for kind in types
+    }
     arrays |= {"empty": np.zeros((0, 3), "f4"), "scalar": np.float64(0.1), "sparse": np.eye(300, dtype="f4")}
     arrays["dense"] = random.normal(size=20000).astype("f4")
     description = HEAD | {"part": {"third": 1 / 3}}
-    write_set(tmp_path / "a.zip", {"model.json": description} | {f"{k}.npy": npy(v) for k, v in arrays.items()})
+    write_set(
+        tmp_path / "a.zip", {"model.json": description} | {f"{k}.npy": npy(v) for k, v in arrays.items()}
+    )
     assert copy_model(tmp_path / "a.zip", tmp_path / "b") == copy_model(tmp_path / "b", tmp_path / "c") == ""
     assert (tmp_path / "b").read_bytes() == (tmp_path / "c").read_bytes()
     with np.load(tmp_path / "b") as model:
@@ -46,7 +50,10 @@ def test_a_model_survives_and_numpy_opens_it(tmp_path):
         ({"model.json": HEAD | {"version": 2}}, "format version 2"),
         ({"model.json": b"{"}, "model.json: malformed JSON"),
         ({"model.json": HEAD, "a.npy": npy(np.ones(2))[:-1]}, "a.npy: the .npy is cut short"),
-        *(({"model.json": HEAD, "a.npy": npy(np.array([1, np.inf], t))}, "not finite") for t in ("f2", "f4", "f8")),
+        *(
+            ({"model.json": HEAD, "a.npy": npy(np.array([1, np.inf], t))}, "not finite")
+            for t in ("f2", "f4", "f8")
+        ),
     ],
 )
 def test_a_bad_model_is_refused(tmp_path, files, cause):

@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from PIL.TiffImagePlugin import IFDRational
 from samples import HEIGHT, WIDTH, blocks, encoded, npy, picture, png_from_rows, read_sample
 
 PHOTO = picture()
@@ -13,6 +14,8 @@ JPEG, PNG = encoded(PHOTO, "JPEG"), encoded(PHOTO)
 MASK = blocks([[0, 1, 2], [3, 4, 5]]).astype(np.uint8)
 DEPTH = (1 + MASK[::2, ::2] / 4).astype(np.float32)
 ORIENTATION, EXIF_DIRECTORY = 0x112, 0x8769
+# 5 mm before a sensor of 2,000 pixels a centimetre, and a picture taken 960 pixels wide
+SENSOR = {0x920A: IFDRational(5), 0xA20E: IFDRational(2000), 0xA210: 3, 0xA002: 960}
 
 
 def as_pillow_shows(file):
@@ -26,7 +29,15 @@ def tagged(pixels, kind, tags):
 
 
 def interlaced(pixels):
-    passes = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
+    passes = [
+        (0, 0, 8, 8),
+        (0, 4, 8, 8),
+        (4, 0, 8, 4),
+        (0, 2, 4, 4),
+        (2, 0, 4, 2),
+        (0, 1, 2, 2),
+        (1, 0, 2, 1),
+    ]
     rows = [row.tobytes() for top, left, down, across in passes for row in pixels[top::down, left::across]]
     return png_from_rows(rows, WIDTH, HEIGHT, 8, 2, interlaced=True)
 
@@ -40,11 +51,17 @@ PHOTOGRAPHS = {
     "alpha": encoded(Image.fromarray(PHOTO).convert("RGBA")),
     "grey and alpha": encoded(Image.fromarray(PHOTO).convert("LA")),
     "1-bit": encoded(PHOTO[..., 0] > 128),
-    "16-bit": png_from_rows([(row * np.uint16(257)).astype(">u2").tobytes() for row in PHOTO], WIDTH, HEIGHT, 16, 2),
+    "16-bit": png_from_rows(
+        [(row * np.uint16(257)).astype(">u2").tobytes() for row in PHOTO], WIDTH, HEIGHT, 16, 2
+    ),
     "interlaced": interlaced(PHOTO),
     "1x1 JPEG": encoded(PHOTO[:1, :1], "JPEG"),
     "1x1 PNG": encoded(PHOTO[:1, :1]),
-    **{f"{kind} turned {n}": tagged(PHOTO, kind, {ORIENTATION: n}) for kind in ("JPEG", "PNG") for n in range(10)},
+    **{
+        f"{kind} turned {n}": tagged(PHOTO, kind, {ORIENTATION: n})
+        for kind in ("JPEG", "PNG")
+        for n in range(10)
+    },
 }
 
 
@@ -59,10 +76,12 @@ def test_a_photograph_is_read_as_pillow_shows_it(tmp_path, kind):
     [
         ({"a.jpg": JPEG}, [0, 0, 23.5, 15.5]),
         ({"a.jpg": JPEG, "a.json": {"fx": 40, "cy": 12, "cx": None}}, [40, 40, 23.5, 12]),
-        ({"a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: 6, EXIF_DIRECTORY: {0xA405: 27}})}, [36, 36, 15.5, 23.5]),
-        # 5 mm on a sensor of 2,000 pixels a centimetre, shrunk from 960 pixels to 48
         (
-            {"a.jpg": tagged(PHOTO, "JPEG", {EXIF_DIRECTORY: {0x920A: 5.0, 0xA20E: 2000.0, 0xA210: 3, 0xA002: 960}})},
+            {"a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: 6, EXIF_DIRECTORY: {0xA405: 27}})},
+            [36, 36, 15.5, 23.5],
+        ),
+        (
+            {"a.jpg": tagged(PHOTO, "JPEG", {EXIF_DIRECTORY: SENSOR})},
             [50, 50, 23.5, 15.5],
         ),
     ],
@@ -132,7 +151,9 @@ def test_depth_as_levels(tmp_path, notes, scale):
     assert np.array_equal(read_sample(tmp_path, files)["depth"], DEPTH)
 
 
-@pytest.mark.parametrize("encoding, mark", [("utf-8", ""), *((e, "\ufeff") for e in ("utf-8", "utf-16-le", "utf-16-be"))])
+@pytest.mark.parametrize(
+    "encoding, mark", [("utf-8", ""), *((e, "\ufeff") for e in ("utf-8", "utf-16-le", "utf-16-be"))]
+)
 def test_json_encodings(tmp_path, encoding, mark):
     notes = {"scene": "Küche 台所 🏠"}
     file = (mark + json.dumps(notes, ensure_ascii=False)).encode(encoding)

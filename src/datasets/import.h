@@ -4,12 +4,12 @@
 #include "datasets/writer.h"
 
 #define IMPORT_SPLITS "both|train|test"
-typedef enum { SPLIT_BOTH, SPLIT_TRAIN, SPLIT_TEST } Split;
+typedef enum { SPLIT_BOTH, SPLIT_TRAIN, SPLIT_TEST } NyuSplit;
 
 typedef struct {
     const char *const *sources;
     size_t source_count;
-    int split; /* nyu: a Split */
+    int split; /* nyu: a NyuSplit */
     int frame; /* coco: a MapFrame */
 } ImportSettings;
 

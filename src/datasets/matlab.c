@@ -3,12 +3,34 @@
 #include "base/input_limits.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-/* matio would print its own account of each failure. Its callback's type has no const. */
-static void stay_silent(int level, char *message) {
-    (void)level, (void)message;
+/* matio reports some failures only to its log, which it would print. */
+static _Thread_local bool complained;
+
+static void note_complaint(int level, char *message) {
+    (void)message;
+    complained |= level == MATIO_LOG_LEVEL_ERROR || level == MATIO_LOG_LEVEL_CRITICAL;
+}
+
+/* matio reads zeros past the end of a version 5 file, so the lengths of its elements are checked.
+ */
+static bool is_whole(const char *path) {
+    enum { ORDER_MARK = 126, NATIVE_ORDER = 'M' << 8 | 'I' };
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    uint16_t order = 0;
+    uint32_t tag[2];
+    bool whole = !fseeko(file, ORDER_MARK, SEEK_SET) && fread(&order, sizeof order, 1, file);
+    while (whole && fread(tag, sizeof tag, 1, file)) {
+        off_t length = order == NATIVE_ORDER ? tag[1] : __builtin_bswap32(tag[1]);
+        whole = !fseeko(file, length - 1, SEEK_CUR) && fgetc(file) != EOF;
+    }
+    fclose(file);
+    return whole;
 }
 
 static void close_file(void *file) {
@@ -27,12 +49,13 @@ bool mat_open(const char *path, Arena *arena, MatFile *file, Error *error) {
     file->path = path;
 #pragma omp critical(matio)
     {
-        Mat_LogInitFunc("strata", stay_silent);
+        Mat_LogInitFunc("strata", note_complaint);
         file->file = Mat_Open(path, MAT_ACC_RDONLY);
     }
-    if (!file->file)
+    if (file->file)
+        arena_defer(arena, close_file, file->file);
+    if (!file->file || (Mat_GetVersion(file->file) == MAT_FT_MAT5 && !is_whole(path)))
         return fail(error, "%s: is not a MAT file, or is cut short", path);
-    arena_defer(arena, close_file, file->file);
     return true;
 }
 
@@ -55,9 +78,14 @@ bool mat_find(MatFile file, const char *name, Arena *arena, MatArray *array, Err
     if (!variable)
         return fail(error, "%s: has no variable `%s`", file.path, name);
     arena_defer(arena, free_variable, variable);
-    if (variable->class_type < MAT_C_DOUBLE || variable->class_type > MAT_C_UINT64 ||
-        variable->isComplex || variable->rank > MAT_MAX_RANK)
+    /* matio misses the class in HDF5 files whose writer pads texts otherwise than MATLAB does. */
+    bool numeric =
+        (variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64) ||
+        (variable->class_type == MAT_C_EMPTY && Mat_GetVersion(file.file) == MAT_FT_MAT73);
+    if (!numeric || variable->isComplex || variable->rank > MAT_MAX_RANK)
         return fail(error, "%s: `%s` is not an array of real numbers", file.path, name);
+    /* It converts what it reads to the variable's class. */
+    variable->class_type = MAT_C_SINGLE;
     *array = (MatArray){file, variable, {0}};
     for (int axis = 0; axis < MAT_MAX_RANK; axis++) {
         array->shape[axis] = axis < variable->rank ? variable->dims[axis] : 1;
@@ -65,29 +93,6 @@ bool mat_find(MatFile file, const char *name, Arena *arena, MatArray *array, Err
             return fail(error, "%s: `%s` is empty or too large", file.path, name);
     }
     return true;
-}
-
-static float item_at(const void *items, enum matio_classes type, size_t i) {
-    switch (type) {
-    case MAT_C_DOUBLE:
-        return (float)((const double *)items)[i];
-    case MAT_C_SINGLE:
-        return ((const float *)items)[i];
-    case MAT_C_INT8:
-        return ((const int8_t *)items)[i];
-    case MAT_C_UINT8:
-        return ((const uint8_t *)items)[i];
-    case MAT_C_INT16:
-        return ((const int16_t *)items)[i];
-    case MAT_C_UINT16:
-        return ((const uint16_t *)items)[i];
-    case MAT_C_INT32:
-        return (float)((const int32_t *)items)[i];
-    case MAT_C_UINT32:
-        return (float)((const uint32_t *)items)[i];
-    default:
-        return (float)((const int64_t *)items)[i];
-    }
 }
 
 bool mat_slice(const MatArray *array, int axis, size_t index, Arena *arena, float **values,
@@ -103,16 +108,14 @@ bool mat_slice(const MatArray *array, int axis, size_t index, Arena *arena, floa
                         array->source.path, array->variable->name, LIMIT_PIXELS);
     }
     start[axis] = (int)index;
-    void *items = arena_zeroed(arena, count, Mat_SizeOfClass(array->variable->class_type));
+    *values = NEW_ZERO(arena, float, count);
+    complained = false;
     int failed;
 #pragma omp critical(matio)
-    failed = Mat_VarReadData(array->source.file, array->variable, items, start, stride, edge);
-    if (failed)
+    failed = Mat_VarReadData(array->source.file, array->variable, *values, start, stride, edge);
+    if (failed || complained)
         return fail(error, "%s: `%s` is cut short or damaged", array->source.path,
                     array->variable->name);
-    *values = NEW(arena, float, count);
-    for (size_t i = 0; i < count; i++)
-        (*values)[i] = item_at(items, array->variable->class_type, i);
     return true;
 }
 
@@ -123,7 +126,8 @@ static const char *text_of(const matvar_t *cell, Arena *arena) {
     size_t length = cell->nbytes / (size_t)cell->data_size;
     char *text = NEW_ZERO(arena, char, length + 1);
     for (size_t i = 0; i < length; i++) {
-        float code = item_at(cell->data, cell->data_size == 1 ? MAT_C_UINT8 : MAT_C_UINT16, i);
+        int code = cell->data_size == 1 ? ((const uint8_t *)cell->data)[i]
+                                        : ((const uint16_t *)cell->data)[i];
         text[i] = (char)(code < 128 ? code : '?');
     }
     return text;

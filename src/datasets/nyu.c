@@ -138,7 +138,7 @@ static bool add_split(Nyu *nyu, MatFile file, const char *name, const char *fold
     return true;
 }
 
-static bool choose_frames(Nyu *nyu, const MatFile *splits, Split split, Arena *arena,
+static bool choose_frames(Nyu *nyu, const MatFile *splits, NyuSplit split, Arena *arena,
                           Error *error) {
     if (splits) {
         bool both = split == SPLIT_BOTH;

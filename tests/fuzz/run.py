@@ -1,0 +1,69 @@
+"""`make fuzz`: run.py SECONDS [TARGET...] builds the fuzzer in BUILD/fuzz and runs each target.
+
+Each corpus stays in BUILD/fuzz/TARGET for the next run. An input that fails is saved beside it.
+"""
+
+import os
+import random
+import re
+import subprocess
+import sys
+
+from seeds import PARSER_SEEDS, SAVED_STATE_SEEDS
+from support import BUILD, ROOT, run, synth, train
+
+HOME = BUILD / "fuzz"
+FLAGS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+# clang does not say that AddressSanitizer is on, and the arenas need to know.
+DEFINES = f"-D__SANITIZE_ADDRESS__ -include {ROOT}/tests/fuzz/one_target.h"
+
+
+def build():
+    HOME.mkdir(exist_ok=True)
+    if not (HOME / "Makefile").exists():
+        settings = ["CC=clang", f"CFLAGS={FLAGS}", f"CPPFLAGS={DEFINES}"]
+        subprocess.run([ROOT / "configure", "--quiet", *settings], cwd=HOME, check=True)
+    subprocess.run(["make", "-s", "tests/fuzz/fuzzer"], cwd=HOME, check=True)
+
+
+def model_seeds():
+    """Train each method on a few tiny pictures, and start from one edit of each kind to each model."""
+    scenes, models = HOME / "scenes", HOME / "models"
+    if not scenes.exists():
+        synth("scenes", 14, 1, scenes, "--size", "64x48")
+    models.mkdir(exist_ok=True)
+    for task in ("order", "edges", "depth", "scale", "stage"):
+        listing = run("strata-train", task, "--help").stdout.partition("Methods:")[2].partition("\n\n")[0]
+        for method in re.findall(r"^  (\w+)", listing, re.MULTILINE):
+            model = models / f"{task}-{method}.strata"
+            if not model.exists():
+                train(task, scenes, "--method", method, output=model)
+    count = len(list(models.glob("*.strata")))
+    return [
+        bytes([model, kind, kind]) + random.Random(model).randbytes(7)
+        for model in range(count)
+        for kind in range(4)
+    ]
+
+
+def fuzz(target, seconds):
+    corpus = HOME / target
+    corpus.mkdir(exist_ok=True)
+    seeds = model_seeds() if target == "model" else (PARSER_SEEDS | SAVED_STATE_SEEDS)[target]
+    for number, seed in enumerate(seeds):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    options = [f"-max_total_time={seconds}", "-timeout=20", "-close_fd_mask=2", f"-artifact_prefix={corpus}-"]
+    options += ["-max_len=34"] if target == "model" else []
+    settings = {"FUZZ_TARGET": target, "FUZZ_MODELS": str(HOME / "models"), "OMP_NUM_THREADS": "1"}
+    command = [HOME / "tests/fuzz/fuzzer", corpus, *options]
+    done = subprocess.run(
+        command, env=os.environ | settings, capture_output=True, text=True, errors="replace"
+    )
+    print(f"{target}:", *done.stderr.splitlines()[-70 if done.returncode else -1 :], sep="\n  ", flush=True)
+    return done.returncode == 0
+
+
+if __name__ == "__main__":
+    build()
+    targets = sys.argv[2:] or [*PARSER_SEEDS, *SAVED_STATE_SEEDS, "model"]
+    sys.exit(not all([fuzz(target, int(sys.argv[1])) for target in targets]))

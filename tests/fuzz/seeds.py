@@ -1,0 +1,52 @@
+"""Valid inputs for the fuzzer to start from."""
+
+import io
+import json
+import struct
+import zipfile
+
+import numpy as np
+from samples import npy
+
+NOTES = {
+    **{"fx": 50.5, "fy": 50, "cx": 1, "cy": 2, "depth_scale": 1000, "void": 0, "frame": "stored"},
+    **{"order": [[1, 2]], "sky": [3], "ground": [], "horizon": 4, "mean_depth": 2.5, "depth_rank": 1},
+    **{"kind": "natural", "stage": "room", "scene": 7},
+}
+MASKS = [[[1, 1, 7.5, 2, 4, 5.5]], {"size": [6, 8], "counts": [5, 40, 3]}, {"size": [6, 8], "counts": "5X13"}]
+COCO = {
+    "images": [{"id": 1, "file_name": "a.jpg", "width": 8, "height": 6}],
+    "annotations": [
+        *({"id": i, "image_id": 1, "iscrowd": 0, "segmentation": mask} for i, mask in enumerate(MASKS)),
+        {
+            "image_id": 1,
+            "instance_ids": [0, "1", 2],
+            "depth": [{"order": "0<2"}, {"order": "0=1"}],
+            "occlusion": [{"order": "1<2 & 2<1"}],
+        },
+    ],
+}
+
+
+def small_model():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("model.json", '{"format": "strata", "version": 1}', zipfile.ZIP_DEFLATED)
+        archive.writestr("a/b.npy", npy(np.ones(2, "f4")))
+    return file.getvalue()
+
+
+# These need nothing trained. Each is accepted as it is.
+PARSER_SEEDS = {
+    "model_file": [small_model()],
+    "npy": [npy(np.ones((2, 3), kind, order)) for kind, order in [("<f4", "C"), (">f2", "F"), ("<f8", "F")]],
+    "notes": [json.dumps(NOTES).encode(encoding) for encoding in ("utf-8", "utf-16")],
+    "coco": [json.dumps(COCO).encode()],
+    "list": [b'photo;depth;fx;order;key;x\r\na/b.jpg;"c;d.png";5,5;[[1,2]];;{}\r\n../e.png;;;;f\r\n'],
+}
+
+# These have wrong checksums, which their targets see past.
+SAVED_STATE_SEEDS = {
+    "checkpoint": [struct.pack("<8s5Q4s2Q", b"STRSTEP1", 0, 1, 2, 3, 4, b"four", 5, 0)],
+    "cache": [struct.pack("<8s4Q", b"STRPACK1", 1, 0, 7, 200) + bytes(200)],
+}

@@ -1,0 +1,140 @@
+#include "targets.h"
+
+#include "base/file.h"
+#include "base/numeric.h"
+#include "base/random.h"
+#include "data/model_file.h"
+#include "data/sample.h"
+#include "datasets/coco_truth.h"
+#include "datasets/import.h"
+#include "train/checkpoint.h"
+#include "train/pack.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool fuzz_model_file(Bytes input, Arena *arena, Error *error) {
+    Section model;
+    return model_file_decode(input, arena, &model, error) && section_hash(model);
+}
+
+static bool fuzz_npy(Bytes input, Arena *arena, Error *error) {
+    Plane plane;
+    return npy_to_plane(input, arena, &plane, error);
+}
+
+static bool fuzz_notes(Bytes input, Arena *arena, Error *error) {
+    Notes notes;
+    Camera camera;
+    return notes_parse(input, SAMPLE_WITH_TRUTH, arena, &notes, &camera, error);
+}
+
+static bool fuzz_coco(Bytes input, Arena *arena, Error *error) {
+    /* A few bytes can describe an image that takes the fuzzer seconds to paint. */
+    enum { LARGEST_SIDE = 256 };
+    CocoIndex index = {0};
+    bool done = coco_index_add(&index, "input", input, arena, error) &&
+                coco_index_finish(&index, arena, error);
+    for (size_t i = 0; done && i < index.images.count; i++) {
+        const json_t *image =
+            json_parse(index.items.items[index.images.items[i]].text, arena, error);
+        json_int_t width = json_integer_value(json_object_get(image, "width"));
+        json_int_t height = json_integer_value(json_object_get(image, "height"));
+        CocoTruth truth;
+        if (MAX(width, height) <= LARGEST_SIDE)
+            done = coco_truth(&index, i, arena, &truth, error);
+    }
+    return done;
+}
+
+static bool fuzz_checkpoint(Bytes input, Arena *arena, Error *error) {
+    (void)error;
+    JobIdentity identity;
+    SavedSteps steps = {0};
+    bool sound = checkpoint_decode(input, arena, &identity, &steps);
+    /* Reads every step, even of a file whose checksum is wrong. */
+    for (size_t i = 0; i < steps.count; i++)
+        identity.data = hash_bytes(0, steps.items[i].state.data, steps.items[i].state.size);
+    return sound;
+}
+
+static void remove_path(void *path) {
+    remove(path);
+}
+
+/* The input as a file, alone in a folder. Both go with the arena. */
+static const char *as_file(Bytes input, const char *name, Arena *arena) {
+    char *folder = arena_printf(arena, "%s/strata-fuzz-XXXXXX", P_tmpdir);
+    Error error;
+    if (!mkdtemp(folder))
+        abort();
+    char *path = arena_printf(arena, "%s/%s", folder, name);
+    arena_defer(arena, remove_path, folder);
+    arena_defer(arena, remove_path, path);
+    if (!file_write(path, input, FILE_PLAIN, arena, &error))
+        abort();
+    return path;
+}
+
+static bool fuzz_cache(Bytes input, Arena *arena, Error *error) {
+    (void)error;
+    struct {
+        uint64_t mark, count, checksum;
+        PackEntry entries[];
+    } *pack = arena_copy(arena, input.data, input.size, 1);
+    size_t count = input.size < sizeof *pack
+                       ? 0
+                       : MIN(pack->count, (input.size - sizeof *pack) / sizeof(PackEntry));
+    /* With the index's checksum mended, what lies behind that check is reached too. */
+    if (count)
+        pack->checksum = hash_bytes(0, pack->entries, count * sizeof(PackEntry));
+    uint64_t *keys = NEW(arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = pack->entries[i].key;
+    const char *path = as_file((Bytes){pack, input.size}, "0-0.features", arena);
+    const PackedRecord *places = pack_find(path_folder(path, arena), 0, keys, count, arena);
+    bool sound = count;
+    for (size_t i = 0; sound && i < count; i++)
+        sound = places[i].path && pack_read(&places[i], arena, &(Record){0});
+    return sound;
+}
+
+static bool fuzz_list(Bytes input, Arena *arena, Error *error) {
+    const char *path = as_file(input, "list.csv", arena);
+    return import_list(&(ImportSettings){.sources = &path, .source_count = 1}, arena, &(Import){0},
+                       error);
+}
+
+typedef struct {
+    FuzzTarget *target;
+    Bytes input;
+    Arena arena;
+} Trial;
+
+static bool run_trial(void *context, Error *error) {
+    Trial *trial = context;
+    return trial->target(trial->input, &trial->arena, error);
+}
+
+bool fuzz_run(const char *name, Bytes input) {
+    static const struct {
+        const char *name;
+        FuzzTarget *target;
+    } targets[] = {
+        {"model", fuzz_model}, {"model_file", fuzz_model_file},
+        {"npy", fuzz_npy},     {"notes", fuzz_notes},
+        {"coco", fuzz_coco},   {"checkpoint", fuzz_checkpoint},
+        {"cache", fuzz_cache}, {"list", fuzz_list},
+    };
+    Trial trial = {.input = input};
+    for (size_t i = 0; name && i < COUNT_OF(targets); i++)
+        if (!strcmp(name, targets[i].name))
+            trial.target = targets[i].target;
+    if (!trial.target)
+        abort();
+    Error error;
+    bool accepted = guarded(run_trial, &trial, &error);
+    arena_free(&trial.arena);
+    return accepted;
+}
