@@ -47,14 +47,18 @@ bool mat_open(const char *path, Arena *arena, MatFile *file, Error *error) {
     if (access(path, R_OK))
         return fail(error, "%s: %s", path, strerror(errno));
     file->path = path;
+    size_t variables = 0;
 #pragma omp critical(matio)
     {
         Mat_LogInitFunc("strata", note_complaint);
         file->file = Mat_Open(path, MAT_ACC_RDONLY);
+        /* A cut HDF5 file opens, but shows no variables. */
+        if (file->file)
+            Mat_GetDir(file->file, &variables);
     }
     if (file->file)
         arena_defer(arena, close_file, file->file);
-    if (!file->file || (Mat_GetVersion(file->file) == MAT_FT_MAT5 && !is_whole(path)))
+    if (!variables || (Mat_GetVersion(file->file) == MAT_FT_MAT5 && !is_whole(path)))
         return fail(error, "%s: is not a MAT file, or is cut short", path);
     return true;
 }

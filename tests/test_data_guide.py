@@ -1,0 +1,35 @@
+"""Runs the commands of docs/data.md's walk, as they stand there."""
+
+import os
+import re
+import subprocess
+
+import numpy as np
+from samples import encoded, picture, write_set
+from support import BUILD, ROOT, environment
+
+
+def test_from_captures_to_a_scored_model(tmp_path):
+    floor = np.linspace(4000, 1000, 48)[:, None] * np.ones(64)
+    for number, place in enumerate(["kitchen", "hall", "stairs", "office"]):
+        for frame in range(1, 4):
+            files = {
+                f"rgb/{frame:04}.jpg": encoded(picture(10 * number + frame, 64, 48), "JPEG"),
+                f"depth/{frame:04}.png": encoded((floor + 50 * frame).astype(np.uint16)),
+            }
+            write_set(tmp_path / "captures" / place, files)
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/data.md").read_text(), re.DOTALL))
+    settings = environment(ranks=2, threads=1)
+    settings |= {"PATH": f"{BUILD}:{os.environ['PATH']}", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    done = subprocess.run(
+        ["sh", "-ec", script],
+        cwd=tmp_path,
+        env=settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "train: 9 sound samples" in done.stdout and "test.tar: 3 sound samples" in done.stdout
+    assert "0 faults, 0 warnings" in done.stdout and "delta1" in done.stdout
+    assert np.median(abs(np.load(tmp_path / "out/0001.pred.depth.npy") * 1000 / floor - 1)) < 0.25
