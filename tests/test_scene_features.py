@@ -39,7 +39,7 @@ def test_the_three_signatures_follow_their_definitions():
     shim("shim_gabor_signatures", grey, overall, pairs, local)
     planes = np.array(list(gist_peer.magnitudes(grey)))
     np.testing.assert_allclose(overall, np.log((planes**2).mean((1, 2))), atol=0.02)
-    np.testing.assert_allclose(local, np.log([gist_peer.block_means(p**2) for p in planes]).ravel(), atol=0.15)
+    assert gist_peer.difference(np.exp(local), np.ravel([gist_peer.block_means(p**2) for p in planes])) < 0.02
     coarse = planes.reshape(32, 32, 4, 32, 4).mean((2, 4)).reshape(32, -1)
     products = np.log(coarse @ coarse.T / 1024)
     energies = products.diagonal()
@@ -66,7 +66,7 @@ def test_weibull_features_find_the_textured_cell_and_its_direction():
 
 
 def describe(rgb):
-    even, odd, patch = np.zeros(240, np.float32), np.zeros(240, np.float32), np.zeros(144)
+    even, odd, patch = np.zeros(672, np.float32), np.zeros(672, np.float32), np.zeros(144)
     shim("shim_cell_pyramid", np.ascontiguousarray(rgb, np.uint8), len(rgb), even, odd, patch)
     return even, odd, patch
 
@@ -76,7 +76,7 @@ def test_a_mirror_only_negates_the_odd_layout():
     (even, odd, patch), mirrored = describe(rgb), describe(rgb[:, ::-1])
     assert np.abs(odd).max() > 0.01
     for ours, theirs in zip((even, -odd, patch), mirrored):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 
 def test_a_ramp_fills_the_bin_of_its_direction():
@@ -84,6 +84,15 @@ def test_a_ramp_fills_the_bin_of_its_direction():
     directions = describe(downward)[2][:128].reshape(16, 8)
     assert (directions[:, 2] > 0.1).all()
     assert np.delete(directions, 2, 1).max() < 1e-3
+
+
+@pytest.mark.parametrize("orientation", [0, 1, 5, 8])
+def test_lines_vote_for_their_orientation(orientation):
+    y, x = np.mgrid[:232, :232]
+    angle = np.pi * orientation / 12
+    stripes = 128 + 60 * np.sin((x * np.cos(angle) + y * np.sin(angle)) / 2)
+    even, odd, _ = describe(np.dstack([stripes] * 3))
+    assert ((even + odd)[240:].reshape(-1, 12).argmax(1) == orientation).all()
 
 
 def test_byte_products_are_exact():

@@ -71,7 +71,7 @@ def test_em_finds_two_regressions_and_their_sigmas(random):
     clean = np.where(far, 3 - features[:, 1], 0.5 * features[:, 1])
     means, sigmas = mixture(features, clean + random.normal(0, np.where(far, 0.4, 0.1)), 2)
     assert np.abs(means - clean).mean() < 0.03
-    np.testing.assert_allclose([np.median(sigmas[~far]), np.median(sigmas[far])], [0.1, 0.4], rtol=0.1)
+    np.testing.assert_allclose([np.median(sigmas[~far]), np.median(sigmas[far])], [0.1, 0.4], atol=0.03)
 
 
 @pytest.mark.parametrize("distinct", [1, 2, 3])

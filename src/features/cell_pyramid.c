@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SIDE = 224, MARGIN = 4, FRAMED = SIDE + 2 * MARGIN, CELL = 4, SPAN = 4 };
+enum { SIDE = PYRAMID_SIDE, MARGIN = 4, FRAMED = SIDE + 2 * MARGIN, CELL = PYRAMID_CELL, SPAN = 4 };
 enum { DIRECTIONS = PYRAMID_DIRECTIONS, CELL_FLOATS = sizeof(Cell) / sizeof(float) };
 
 static const int MIRRORED[DIRECTIONS] = {4, 3, 2, 1, 0, 7, 6, 5};
@@ -128,7 +128,7 @@ static void merge_colours(const Cell *finer, int count, Cell *cells) {
 CellPyramid cell_pyramid(Image photo, Arena *arena) {
     ColourPlanes colour = image_ycbcr(image_resize(photo, FRAMED, FRAMED, arena), arena);
     Plane grey = colour.channel[0];
-    CellPyramid pyramid;
+    CellPyramid pyramid = {.grey = grey};
     for (int level = 0; level < PYRAMID_LEVELS; level++) {
         int count = pyramid.side[level] = SIDE / CELL >> level;
         Cell *cells = NEW(arena, Cell, (size_t)count * count);
@@ -210,12 +210,6 @@ void patch_describe(const CellPyramid *pyramid, const PatchSite *sites, size_t c
     describe_patches(pyramid, sites, count, descriptors);
 }
 
-/* The share of a cell in a point of the layout's grid, along one axis. */
-static INLINE float grid_weight(int cell, int side, int point) {
-    return MAX(1 - fabsf(((float)cell + 0.5f) * LAYOUT_GRID / (float)side - 0.5f - (float)point),
-               0.f);
-}
-
 /* Weighted sums of each cell's shares of directions, its energy, its colour, and of ones. */
 KERNEL static void pool_grid(const Cell *cells, int side,
                              float sums[restrict LAYOUT_GRID][LAYOUT_GRID][LANES]) {
@@ -230,12 +224,13 @@ KERNEL static void pool_grid(const Cell *cells, int side,
             for (int down = 0; down < LAYOUT_GRID; down++)
 #pragma omp simd
                 for (int k = 0; k < LANES; k++)
-                    column[down][k] += grid_weight(y, side, down) * values[k];
+                    column[down][k] += grid_weight(y, side, down, LAYOUT_GRID) * values[k];
         }
         for (int down = 0; down < LAYOUT_GRID; down++)
             for (int across = 0; across < LAYOUT_GRID; across++)
                 for (int k = 0; k < LANES; k++)
-                    sums[down][across][k] += grid_weight(x, side, across) * column[down][k];
+                    sums[down][across][k] +=
+                        grid_weight(x, side, across, LAYOUT_GRID) * column[down][k];
     }
 }
 

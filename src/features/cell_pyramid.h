@@ -6,9 +6,12 @@
  * patches, and an edge is known to lean toward the middle or away from it. */
 #pragma once
 
+#include "base/numeric.h"
 #include "image/image.h"
 
 enum {
+    PYRAMID_SIDE = 224, /* in pixels, less the margin */
+    PYRAMID_CELL = 4,
     PYRAMID_LEVELS = 3,
     PYRAMID_DIRECTIONS = 8,
     PATCH_VALUES = 144,
@@ -24,6 +27,7 @@ typedef struct {
 } Cell;
 
 typedef struct {
+    Plane grey; /* with the margin */
     int side[PYRAMID_LEVELS];
     const Cell *cells[PYRAMID_LEVELS];
 } CellPyramid;
@@ -43,6 +47,12 @@ const PatchSite *patch_sites(Arena *arena, size_t *count);
 /* PATCH_VALUES values for each site: RootSIFT, the colours of four quarters, contrast and level. */
 void patch_describe(const CellPyramid *pyramid, const PatchSite *sites, size_t count,
                     float *descriptors);
+
+/* The share of one of `cells` cells in one of `points` points of a grid, along an axis. */
+static inline float grid_weight(int cell, int cells, int point, int points) {
+    return MAX(1 - fabsf(((float)cell + 0.5f) * (float)points / (float)cells - 0.5f - (float)point),
+               0.f);
+}
 
 /* Directions, contrast and colour, averaged about the points of a grid, in two parts of LAYOUT_DIMS
  * values: a mirror leaves `even` as it is, and negates `odd`. */

@@ -9,6 +9,10 @@
 enum { WORDS = FISHER_WORDS, WIDTH = FISHER_COMPONENTS, WAVES = FISHER_WAVES, BATCH = 24 };
 static const float LEAST_SPREAD = 1e-6f;
 
+typedef struct {
+    float even[WAVES], odd[FISHER_ODD_WAVES];
+} Waves;
+
 struct FisherCoder {
     float basis[PATCH_VALUES][WIDTH];
     /* The words lie where patches fall before the projection's mean is taken off. */
@@ -16,7 +20,7 @@ struct FisherCoder {
     float by_component[WIDTH][WORDS], half_norms[WORDS];
     size_t count;
     const PatchSite *sites;
-    const float *waves; /* count x WAVES */
+    const Waves *waves;
 };
 
 bool vocabulary_load(Section section, Vocabulary *vocabulary, Error *error) {
@@ -41,15 +45,14 @@ void vocabulary_save(const Vocabulary *vocabulary, Section section) {
     section_put(section, "spreads", (Array){ARRAY_F32, 2, {WORDS, WIDTH}, vocabulary->spreads});
 }
 
-static const float *make_waves(const PatchSite *sites, size_t count, Arena *arena) {
-    float *waves = NEW(arena, float, count *WAVES);
+static const Waves *make_waves(const PatchSite *sites, size_t count, Arena *arena) {
+    Waves *waves = NEW(arena, Waves, count);
     for (size_t i = 0; i < count; i++) {
         float weight = sites[i].weight, amplitude = (float)M_SQRT2 * weight, turn = (float)M_PI;
-        memcpy(waves + i * WAVES,
-               (float[WAVES]){weight, amplitude * cosf(turn * sites[i].y),
-                              amplitude * cosf(2 * turn * sites[i].y),
-                              amplitude * cosf(2 * turn * sites[i].x)},
-               sizeof(float[WAVES]));
+        float tilt = amplitude * cosf(turn * sites[i].y), side = sites[i].mirrored ? -1 : 1;
+        waves[i] = (Waves){{weight, tilt, amplitude * cosf(2 * turn * sites[i].y),
+                            amplitude * cosf(2 * turn * sites[i].x)},
+                           {side * weight, side * tilt}};
     }
     return waves;
 }
@@ -87,20 +90,22 @@ static INLINE int nearest_word(const FisherCoder *coder, const float *products) 
     return best & (WORDS - 1);
 }
 
-KERNEL static void add_patches(const FisherCoder *coder, const float *waves, size_t count,
+KERNEL static void add_patches(const FisherCoder *coder, const Waves *waves, size_t count,
                                const float *reduced, const float *products,
-                               float sums[restrict WAVES + 1][WORDS][WIDTH],
-                               float counts[restrict WORDS][WAVES]) {
-    for (size_t i = 0; i < count; i++, waves += WAVES, reduced += WIDTH, products += WORDS) {
+                               FisherCode *restrict code) {
+    float(*sums)[WORDS][WIDTH] = (float(*)[WORDS][WIDTH])code->vector;
+    for (size_t i = 0; i < count; i++, waves++, reduced += WIDTH, products += WORDS) {
         int word = nearest_word(coder, products);
         for (int wave = 0; wave < WAVES; wave++)
-            counts[word][wave] += waves[wave];
+            code->even[word * WAVES + wave] += waves->even[wave];
+        for (int wave = 0; wave < FISHER_ODD_WAVES; wave++)
+            code->odd[word * FISHER_ODD_WAVES + wave] += waves->odd[wave];
 #pragma omp simd
         for (int k = 0; k < WIDTH; k++) {
             float gap = (reduced[k] - coder->centres[word][k]) * coder->inverse_spreads[word][k];
-            sums[0][word][k] += waves[0] * (float)M_SQRT1_2 * (gap * gap - 1);
+            sums[0][word][k] += waves->even[0] * (float)M_SQRT1_2 * (gap * gap - 1);
             for (int wave = 0; wave < WAVES; wave++)
-                sums[1 + wave][word][k] += waves[wave] * gap;
+                sums[1 + wave][word][k] += waves->even[wave] * gap;
         }
     }
 }
@@ -113,10 +118,8 @@ KERNEL static void root_and_scale(float *values, size_t count, float length) {
         values[i] *= scale;
 }
 
-void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *vector,
-                   float *counts) {
-    memset(vector, 0, FISHER_DIMS * sizeof *vector);
-    memset(counts, 0, FISHER_COUNT_DIMS * sizeof *counts);
+void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, FisherCode *code) {
+    memset(code, 0, sizeof *code);
     for (size_t first = 0; first < coder->count; first += BATCH) {
         size_t count = MIN(BATCH, coder->count - first);
         _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_VALUES];
@@ -126,12 +129,12 @@ void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *
                     (const float *)coder->basis, WIDTH);
         product_add(products, (MatrixView){reduced, count, WIDTH, WIDTH, 1},
                     (const float *)coder->by_component, WORDS);
-        add_patches(coder, coder->waves + first * WAVES, count, reduced, products,
-                    (float(*)[WORDS][WIDTH])vector, (float(*)[WAVES])counts);
+        add_patches(coder, coder->waves + first, count, reduced, products, code);
     }
     /* What is there, and where it is, count alike. */
     size_t placeless = (size_t)2 * WORDS * WIDTH;
-    root_and_scale(vector, placeless, (float)M_SQRT1_2);
-    root_and_scale(vector + placeless, FISHER_DIMS - placeless, (float)M_SQRT1_2);
-    root_and_scale(counts, FISHER_COUNT_DIMS, 1);
+    root_and_scale(code->vector, placeless, (float)M_SQRT1_2);
+    root_and_scale(code->vector + placeless, FISHER_DIMS - placeless, (float)M_SQRT1_2);
+    root_and_scale(code->even, FISHER_EVEN_COUNTS, 1);
+    root_and_scale(code->odd, FISHER_ODD_COUNTS, 1);
 }

@@ -12,7 +12,9 @@ enum {
     FISHER_COMPONENTS = 48,
     FISHER_WAVES = 4, /* the first is constant */
     FISHER_DIMS = (FISHER_WAVES + 1) * FISHER_WORDS * FISHER_COMPONENTS,
-    FISHER_COUNT_DIMS = FISHER_WAVES * FISHER_WORDS,
+    FISHER_ODD_WAVES = 2, /* which change sign between left and right, and only count words */
+    FISHER_EVEN_COUNTS = FISHER_WAVES * FISHER_WORDS,
+    FISHER_ODD_COUNTS = FISHER_ODD_WAVES * FISHER_WORDS,
 };
 
 typedef struct {
@@ -27,7 +29,10 @@ void vocabulary_save(const Vocabulary *vocabulary, Section section);
 typedef struct FisherCoder FisherCoder;
 const FisherCoder *fisher_coder_new(const Vocabulary *vocabulary, Arena *arena);
 
-/* Fills the FISHER_DIMS of `vector`, and the FISHER_COUNT_DIMS of `counts`: the weight of each word
- * under each wave. Both hold signed roots, and have unit length. */
-void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, float *vector,
-                   float *counts);
+typedef struct {
+    float vector[FISHER_DIMS];
+    float even[FISHER_EVEN_COUNTS], odd[FISHER_ODD_COUNTS]; /* each word's weight under each wave */
+} FisherCode;
+
+/* Each of the three parts holds signed roots, and has unit length. */
+void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, FisherCode *code);

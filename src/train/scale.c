@@ -9,7 +9,7 @@
 #include "train/signature.h"
 
 enum { METHOD_FISHER, METHOD_MIXTURE };
-enum { NOT_SET = -1, USUAL_COMPONENTS = 24, USUAL_CLUSTERS = 6, SAMPLES_PER_DIM = 4 };
+enum { NOT_SET = -1, USUAL_COMPONENTS = 48, USUAL_CLUSTERS = 3, SAMPLES_PER_DIM = 4 };
 enum { LEVEL_STEPS = 1000 };
 
 typedef struct {
@@ -193,9 +193,9 @@ static const Method METHODS[] = {
 static const Option OPTIONS[] = {
     {"signature", "global|correlations|local", "mixture: what it sees (default local)",
      OPTION_CHOICE, .offset = offsetof(ScaleSettings, signature)},
-    {"components", "N", "mixture: dimensions after PCA (default 24, or fewer for few samples)",
+    {"components", "N", "mixture: dimensions after PCA (default 48, or fewer for few samples)",
      OPTION_INT, offsetof(ScaleSettings, components), .least = 1, .most = MIXTURE_MOST_DIMS},
-    {"clusters", "N", "mixture: regressions for each kind (default 6, or fewer)", OPTION_INT,
+    {"clusters", "N", "mixture: regressions for each kind (default 3, or fewer)", OPTION_INT,
      offsetof(ScaleSettings, clusters), .least = 1, .most = MIXTURE_MOST_CLUSTERS},
     {0},
 };

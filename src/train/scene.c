@@ -10,8 +10,8 @@
 
 enum { VOCABULARY_PATCHES = 50000, MOST_PATCHES_EACH = 256, PART_PATCHES = TRUTH_PARTS };
 static const double PATCH_WHITENING = 0.5, LEAST_VARIANCE = 1e-4;
-/* The head within a band sees few samples, and is held back more. */
-static const double PENALTY = 0.15, PLACE_PENALTY = 0.3;
+/* Heads that see few samples, those of one band or one class, are held back more. */
+static const double BROAD_PENALTY = 0.15, NARROW_PENALTY = 0.3;
 
 typedef struct {
     const char *label;
@@ -129,10 +129,10 @@ static bool learn_outliner(Job *job, const SceneFeatures *const *features, Arena
     }
     if (!pca_train(job->team, &(Rows){even, job->count, EVEN_DIMS}, TRAINING_FOLDS, OUTLINE_EVEN, 0,
                    job->arena, &outliner->even, error) ||
-        !pca_train(job->team, &(Rows){odd, job->count, LAYOUT_DIMS}, TRAINING_FOLDS, OUTLINE_ODD, 0,
+        !pca_train(job->team, &(Rows){odd, job->count, ODD_DIMS}, TRAINING_FOLDS, OUTLINE_ODD, 0,
                    job->arena, &outliner->odd, error))
         return false;
-    outliner->odd.mean = NEW_ZERO(job->arena, float, LAYOUT_DIMS); /* so that a mirror negates it */
+    outliner->odd.mean = NEW_ZERO(job->arena, float, ODD_DIMS); /* so that a mirror negates it */
     return true;
 }
 
@@ -156,10 +156,8 @@ static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section se
                         weights + i * heads);
     }
     double *penalties = NEW(bulk, double, heads), *scores = NEW(bulk, double, job->count *heads);
-    for (int head = 0; head < heads; head++) {
-        bool is_place = head >= first_place_head(&readout) && head < first_class_head(&readout);
-        penalties[head] = is_place ? PLACE_PENALTY : PENALTY;
-    }
+    for (int head = 0; head < heads; head++)
+        penalties[head] = head < first_place_head(&readout) ? BROAD_PENALTY : NARROW_PENALTY;
     MachineProblem problem = {heads, features, outlines, targets, weights, penalties};
     SceneMachine machine;
     if (!machine_train(job, &problem, &machine, scores, error) ||

@@ -2,8 +2,8 @@
 #include "shim.h"
 
 #include "base/progress.h"
-#include "features/cell_pyramid.h"
 #include "features/gabor.h"
+#include "features/line_layout.h"
 #include "features/weibull.h"
 #include "learn/choice.h"
 #include "learn/em.h"
@@ -57,11 +57,12 @@ double shim_weibull_features(float *grey, int levels, float *features) {
     return finish(&arena, 0);
 }
 
-/* The layout's two parts, and the mean of the patches. */
+/* The two parts of both layouts, and the mean of the patches. */
 double shim_cell_pyramid(uint8_t *rgb, int side, float *even, float *odd, double *mean_patch) {
     Arena arena = {0};
     CellPyramid pyramid = cell_pyramid((Image){side, side, rgb}, &arena);
     layout_describe(&pyramid, even, odd);
+    line_layout(&pyramid, even + LAYOUT_DIMS, odd + LAYOUT_DIMS, &arena);
     size_t count;
     const PatchSite *sites = patch_sites(&arena, &count);
     float *patches = NEW(&arena, float, count *PATCH_VALUES);

@@ -5,7 +5,9 @@
 #include <math.h>
 
 /* Over ordinary photographs, the counts then vary as much as the layout. */
-static const float COUNT_WEIGHT = 0.85f;
+static const float EVEN_COUNT_WEIGHT = 0.85f, ODD_COUNT_WEIGHT = 0.5f;
+/* Lopsidedness is slight, yet tells much about the stage. */
+static const float ODD_EMPHASIS = 1.3f;
 
 KERNEL static void round_kernel(const float *restrict values, size_t count, float steps,
                                 int8_t *restrict bytes) {
@@ -21,15 +23,18 @@ void round_to_bytes(const float *values, size_t count, float steps, int8_t *byte
 }
 
 SceneFeatures *scene_features(const FisherCoder *coder, Image photo, Arena *arena) {
-    SceneFeatures *features = NEW(arena, SceneFeatures, 1);
+    SceneFeatures *features = NEW_ZERO(arena, SceneFeatures, 1);
     ArenaMark mark = arena_mark(arena);
     CellPyramid pyramid = cell_pyramid(photo, arena);
-    float *vector = NEW(arena, float, FISHER_DIMS), *counts = features->even + LAYOUT_DIMS;
-    fisher_encode(coder, &pyramid, vector, counts);
-    round_to_bytes(vector, FISHER_DIMS, FISHER_STEPS, features->fisher);
-    for (int i = 0; i < FISHER_COUNT_DIMS; i++)
-        counts[i] *= COUNT_WEIGHT;
+    FisherCode *code = NEW(arena, FisherCode, 1);
+    fisher_encode(coder, &pyramid, code);
+    round_to_bytes(code->vector, FISHER_DIMS, FISHER_STEPS, features->fisher);
     layout_describe(&pyramid, features->even, features->odd);
+    line_layout(&pyramid, features->even + LAYOUT_DIMS, features->odd + LAYOUT_DIMS, arena);
+    add_scaled(features->even + LAYOUT_DIMS + LINE_DIMS, code->even, EVEN_COUNT_WEIGHT,
+               FISHER_EVEN_COUNTS);
+    add_scaled(features->odd + LAYOUT_DIMS + LINE_DIMS, code->odd, ODD_COUNT_WEIGHT,
+               FISHER_ODD_COUNTS);
     arena_rewind(arena, mark);
     return features;
 }
@@ -39,7 +44,7 @@ bool outliner_load(Section section, Outliner *outliner, Error *error) {
     if (!section_find(section, "even", &even, error) ||
         !section_find(section, "odd", &odd, error) ||
         !projection_load(even, EVEN_DIMS, &outliner->even, error) ||
-        !projection_load(odd, LAYOUT_DIMS, &outliner->odd, error))
+        !projection_load(odd, ODD_DIMS, &outliner->odd, error))
         return false;
     if (outliner->even.components != OUTLINE_EVEN || outliner->odd.components != OUTLINE_ODD)
         return fail(error, "an outline must have %d + %d components", OUTLINE_EVEN, OUTLINE_ODD);
@@ -57,6 +62,6 @@ Outline scene_outline(const Outliner *outliner, const SceneFeatures *features) {
     project(&outliner->odd, features->odd, odd);
     Outline outline;
     round_to_bytes(even, OUTLINE_EVEN, OUTLINE_STEPS, outline.even);
-    round_to_bytes(odd, OUTLINE_ODD, OUTLINE_STEPS, outline.odd);
+    round_to_bytes(odd, OUTLINE_ODD, ODD_EMPHASIS * OUTLINE_STEPS, outline.odd);
     return outline;
 }

@@ -1,21 +1,24 @@
 /* What the default estimator sees of a photograph: a Fisher vector, and a short outline that PCA
- * makes from the layout and the words' counts. Both are rounded to bytes. */
+ * makes from the layouts of cells and of lines, and the words' counts. Both are rounded to bytes.
+ */
 #pragma once
 
 #include "features/fisher.h"
+#include "features/line_layout.h"
 
 enum {
-    EVEN_DIMS = LAYOUT_DIMS + FISHER_COUNT_DIMS,
-    OUTLINE_EVEN = 64,
-    OUTLINE_ODD = 32,
+    EVEN_DIMS = LAYOUT_DIMS + LINE_DIMS + FISHER_EVEN_COUNTS,
+    ODD_DIMS = LAYOUT_DIMS + LINE_DIMS + FISHER_ODD_COUNTS,
+    OUTLINE_EVEN = 80,
+    OUTLINE_ODD = 48,
     FISHER_STEPS = 1000, /* to a unit */
-    OUTLINE_STEPS = 100,
+    OUTLINE_STEPS = 80,
 };
 
 /* A mirror leaves all of it as it is but `odd`, which it negates. */
 typedef struct {
     int8_t fisher[FISHER_DIMS];
-    float even[EVEN_DIMS], odd[LAYOUT_DIMS];
+    float even[EVEN_DIMS], odd[ODD_DIMS];
 } SceneFeatures;
 
 typedef struct {

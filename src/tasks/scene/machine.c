@@ -4,8 +4,8 @@
 #include "base/simd.h"
 #include "model/byte_product.h"
 
-static const float OUTLINE_SHARE = 0.6f, MIRROR_WEIGHT = 0.8f;
-static const float SHARPNESS = 0.8f / (OUTLINE_STEPS * OUTLINE_STEPS);
+static const float OUTLINE_SHARE = 0.6f, MIRROR_WEIGHT = 0.85f;
+static const float SHARPNESS = 0.9f / (OUTLINE_STEPS * OUTLINE_STEPS);
 static const double MOST_SCORE = 100;
 
 static int32_t outline_norm(const Outline *outline) {

@@ -1,7 +1,7 @@
 /* A kernel machine with many heads. Each head scores a photograph x by sum_j a_j k(x, x_j) over a
  * bounded set of landmarks, where
  *
- *     k(x, y) = 0.4 fisher_x . fisher_y + 0.6 (g(x, y) + 0.8 g(mirror x, y)) / 1.8
+ *     k(x, y) = 0.4 fisher_x . fisher_y + 0.6 (g(x, y) + 0.85 g(mirror x, y)) / 1.85
  *
  * and g is a Gaussian of the distance between outlines. A photograph thus teaches about its mirror
  * image too, yet classes can still tell left from right. The Fisher term is linear, so the model

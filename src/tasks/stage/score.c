@@ -55,9 +55,10 @@ static void add_class_figures(json_t *table, double total, json_t *figures) {
     json_t *recalls = json_object(), *row, *count;
     const char *truth, *guess;
     double classes = (double)json_object_size(table), mean_recall = 0, largest = 0;
-    json_object_foreach(table, truth, row) {
+    json_object_foreach (table, truth, row) {
         double size = 0;
-        json_object_foreach(row, guess, count) size += json_number_value(count);
+        json_object_foreach (row, guess, count)
+            size += json_number_value(count);
         double recall = json_number_value(json_object_get(row, truth)) / size;
         json_object_set_new(recalls, truth, json_real(recall));
         mean_recall += recall / classes;
@@ -91,12 +92,14 @@ void stage_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
 static void plot_confusion(json_t *table, Arena *arena, PlotList *plots) {
     json_t *all = json_keep(arena, json_copy(table)), *row;
     const char *name;
-    json_object_foreach(table, name, row) json_object_update_missing(all, row);
+    json_object_foreach (table, name, row)
+        json_object_update_missing(all, row);
     size_t count = json_object_size(all), next = 0;
     if (count == 0 || count > MOST_CLASSES)
         return;
     const char **names = NEW(arena, const char *, count);
-    json_object_foreach(all, name, row) names[next++] = name;
+    json_object_foreach (all, name, row)
+        names[next++] = name;
     double *cells = NEW(arena, double, count *count);
     for (size_t i = 0; i < count * count; i++)
         cells[i] = json_number_value(
