@@ -114,6 +114,14 @@ def test_options_change_the_model_and_are_refused_where_they_mean_nothing(home):
     assert "pointwise and planes" in run("strata-train", "depth", *arguments, status=2).stderr
 
 
+def test_the_validation_score_is_that_of_eval(home, tmp_path):
+    options = "--method", "gaussian", "--scales", "1", "--validate", home / "test"
+    with np.load(train("depth", home / "fit", *options, output=tmp_path / "m")) as saved:
+        score = json.loads(saved["model.json"])["training"]["held_out"]
+    assert score["figure"] == "log10"
+    assert score["value"] == pytest.approx(evaluate("depth", home / "test", "-m", tmp_path / "m")["log10"])
+
+
 @pytest.mark.parametrize(("unit", "scale"), [(1, 1000), (1000, 10), (0.001, 1000)])
 def test_the_png_holds_near_and_far_depths(unit, scale, tmp_path):
     data = hazy_set(tmp_path / "set", 9, 3, unit)

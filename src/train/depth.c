@@ -6,6 +6,7 @@
 #include "tasks/depth/mean.h"
 #include "train/camera.h"
 #include "train/depth_patches.h"
+#include "train/depth_validate.h"
 
 enum { RECORD_FIELD_OF_VIEW, RECORD_LOG_DEPTH, RECORD_KNOWN };
 enum { SUM_WEIGHTS, SUM_LOGS, SUM_SQUARES, SUM_KINDS };
@@ -103,7 +104,7 @@ static bool train(Job *job, const Method *method, const void *settings, Section 
     bool ok = learn_basis(job, &bulk, model, &basis, error);
     arena_free(&bulk);
     DepthLearner *learn = LEARNERS[method->variant];
-    return ok && (!learn || learn(job, &basis, model, error));
+    return ok && (!learn || learn(job, &basis, model, error)) && depth_validate(job, model, error);
 }
 
 static const Method METHODS[] = {

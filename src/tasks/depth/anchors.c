@@ -59,10 +59,6 @@ static float covariance(const Site *a, const Site *b) {
 }
 
 static bool check_anchor(Anchor anchor, const Query *query, Plane sky, Error *error) {
-    if (!(anchor.x >= -0.5 && anchor.x <= query->width - 0.5 && anchor.y >= -0.5 &&
-          anchor.y <= query->height - 0.5))
-        return fail(error, "the anchor at %g,%g lies outside the %dx%d photograph", anchor.x,
-                    anchor.y, query->width, query->height);
     if (!(anchor.metres >= DEPTH_NEAREST && anchor.metres <= DEPTH_FARTHEST))
         return fail(error, "the anchor at %g,%g is %g m away; it must be from %g to %g m", anchor.x,
                     anchor.y, anchor.metres, DEPTH_NEAREST, DEPTH_FARTHEST);

@@ -10,5 +10,5 @@
 
 enum { MOST_ANCHORS = 256 };
 
-/* Refuses an anchor outside the photograph, in the sky or at an impossible distance. */
+/* The anchors lie within the photograph. Refuses one in the sky or at an impossible distance. */
 bool anchors_apply(const Query *query, Arena *arena, DepthEstimate *estimate, Error *error);
