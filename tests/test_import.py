@@ -117,6 +117,7 @@ CAPTURES = {
         (",", "utf-8-sig", "\r", "Captures, March\r\r", "5.05E+01"),
         (";", "utf-8-sig", "\r\n", "sep=;\r\n", "50,500"),
         ("\t", "utf-16", "\r\n", "", "50,5"),
+        ("|", "utf-8", "\n", "", "5.050,0E-2"),
     ],
 )
 def test_lists_as_spreadsheets_save_them(tmp_path, separator, encoding, ending, before, focal):
@@ -148,6 +149,7 @@ def test_lists_as_spreadsheets_save_them(tmp_path, separator, encoding, ending, 
         ("photo,key\nm.png,../up\n", "cannot be a key"),
         ("photo,key\nm.png,a.seg\n", "cannot be a key"),
         ('photo,fx\nm.png,"1,250"\n', 'row 2: column fx: "1,250" is ambiguous'),
+        ("photo;depth_scale\nm.png;1.000\n", '"1.000" is ambiguous'),
         ("photo,fx\nm.png,50,5\n", "column 3, which has no name"),
         ("photo,fx\nm.png,50 px\n", "is not a plain number"),
         ('photo,scene\nm.png,"open\nm.png,b\n', "row 2: a quote"),

@@ -3,7 +3,7 @@
 #include "base/input_limits.h"
 #include "base/numeric.h"
 
-#include <string.h>
+#include <strings.h>
 
 enum { DEFAULT_DEPTH_SCALE = 1000, LARGEST_ID = (1 << 24) - 1 };
 /* Keeps every product of two fields within a float. */
@@ -93,7 +93,7 @@ static bool read_choice(const json_t *json, const char *name, const char *first,
                         int *choice, Error *error) {
     const json_t *value = field(json, name);
     const char *text = json_is_string(value) ? json_string_value(value) : "";
-    *choice = !strcmp(text, first) ? 0 : !strcmp(text, second) ? 1 : -1;
+    *choice = !strcasecmp(text, first) ? 0 : !strcasecmp(text, second) ? 1 : -1;
     return !value || *choice >= 0 ||
            fail(error, "`%s` must be \"%s\" or \"%s\"", name, first, second);
 }

@@ -64,15 +64,32 @@ static bool names_photo(const char *cell) {
     return column_named(cell).kind == PART_PHOTO;
 }
 
-/* Spreadsheets that write a decimal comma separate with semicolons. Elsewhere "1,250" could be
- * either. */
+/* Drops the marks between thousands, when a decimal mark of the other kind shows what they are. */
+static void drop_grouping(char *text) {
+    const char *comma = strrchr(text, ','), *point = strrchr(text, '.');
+    if (!comma || !point)
+        return;
+    char grouping = comma < point ? ',' : '.', *kept = text;
+    for (; *text; text++)
+        if (*text != grouping || strspn(text + 1, "0123456789") != 3)
+            *kept++ = *text;
+    *kept = '\0';
+}
+
+/* Spreadsheets that write a decimal comma separate with semicolons. The other mark, before exactly
+ * three digits, could be either a decimal mark or one between thousands. */
 static bool parse_number(const char *cell, char separator, Arena *arena, json_t **value,
                          Error *error) {
-    char *text = arena_printf(arena, "%s", cell), *comma = strchr(text, ','), *end;
-    if (comma && separator != ';' && strlen(comma) == 4 && *text != '0')
-        return fail(
-            error, "\"%s\" is ambiguous: write it with a decimal point, and no thousands separator",
-            cell);
+    char decimal = separator == ';' ? ',' : '.';
+    const char *other = strchr(cell, decimal == ',' ? '.' : ',');
+    if (other && !strchr(cell, decimal) && strlen(other) == 4 && other - cell <= 3 && *cell != '0')
+        return fail(error,
+                    "\"%s\" is ambiguous: write it with '%c' as the decimal mark, and no mark "
+                    "between thousands",
+                    cell, decimal);
+    char *text = arena_printf(arena, "%s", cell), *end;
+    drop_grouping(text);
+    char *comma = strchr(text, ',');
     if (comma)
         *comma = '.';
     double number = strtod(text, &end);
