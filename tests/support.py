@@ -95,3 +95,13 @@ def shim(name, *arguments):
     function = getattr(_shims(), name)
     function.restype = ctypes.c_double
     return function(*map(convert, arguments))
+
+
+TASKS = ["order", "edges", "depth", "scale", "stage"]
+
+
+@functools.cache
+def methods(task):
+    """The task's methods, the default first, as --help lists them."""
+    listing = run("strata-train", task, "--help").stdout.split("Methods:\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listing.splitlines()]

@@ -1,0 +1,39 @@
+"""Small generated data sets, models trained on them, and the closing count."""
+
+import functools
+
+import pytest
+from support import synth, train
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cluster: starts Slurm or network namespaces, which needs root")
+    config.addinivalue_line("markers", "install: installs the build, or builds against it")
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    counts = {outcome: len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error")}
+    print(f"{counts['passed']} passed, {counts['failed'] + counts['error']} failed")
+
+
+@pytest.fixture(scope="session")
+def shapes(tmp_path_factory):
+    return synth("shapes", 12, 1, tmp_path_factory.mktemp("data") / "shapes", "--size", "160x120")
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    return synth("scenes", 14, 1, tmp_path_factory.mktemp("data") / "scenes", "--size", "96x72")
+
+
+@pytest.fixture(scope="session")
+def model_of(tmp_path_factory, scenes):
+    """model_of(task, *options): a model trained on `scenes` by one thread of one process."""
+
+    @functools.cache
+    def model(task, *options):
+        output = tmp_path_factory.mktemp("model") / f"{task}.strata"
+        return train(task, scenes, *options, output=output, threads=1)
+
+    return model

@@ -1,0 +1,12 @@
+#!/bin/bash
+# Installs what is missing, builds, and runs the tests. Arguments go to pytest.
+set -euo pipefail
+# shellcheck source=jobs/setup.sh
+source "$(dirname "$0")/../jobs/setup.sh"
+
+need_packages libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-scipy \
+    python3-pil python3-sklearn python3-skimage python3-opencv python3-h5py libvlfeat-dev \
+    assimp-utils graphviz strace zip zstd
+build_programs
+flags=$(printf '%q ' -n auto --dist loadfile "$@")
+make -C "$build" -s -j"$(nproc)" V=0 check PYTEST_FLAGS="$flags"
