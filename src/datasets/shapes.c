@@ -70,7 +70,7 @@ static bool paint_layers(Random *random, int count, BytePlane layers, bool *visi
 
 static NewFile order_notes(int count, const bool *visible, const int *ids, Arena *arena) {
     /* Listed by id, so that the place of a pair gives nothing away. */
-    int layer_of[MOST_SHAPES + 1];
+    int layer_of[MOST_SHAPES + 1] = {0};
     for (int layer = 0; layer < count; layer++)
         layer_of[ids[layer]] = layer;
     json_t *order = json_keep(arena, json_array());
