@@ -217,6 +217,7 @@ static void add_backdrop(World *world, float distance) {
         add_woods(world, distance);
         add_wooded_hill(world, 2.5F * distance);
         sprinkle(world, add_boulder, distance / 3, distance);
+        sprinkle(world, add_animal, distance / 2, distance);
         return;
     }
     add_ground(world, FINISH_PAVING, -EDGE_OF_WORLD, EDGE_OF_WORLD, 0);
@@ -258,6 +259,7 @@ static void ground(World *world) {
     scatter(world, height > 20 ? add_tree : add_bush, 14, 1.5F * height, 10 * height,
             MIN(height / 8, 1));
     scatter(world, add_boulder, 8, height, 6 * height, height / 12);
+    sprinkle(world, add_animal, 2 * height, 5 * height);
 }
 
 static void ground_diagonal(World *world) {
@@ -336,13 +338,13 @@ static void table_person_background(World *world) {
 
 static void person_background(World *world) {
     bool animal = world_chance(world, 0.5F);
-    float distance = world_draw_scale(world, 0.5F, 1.4F) / half_height(world) + animal;
+    float distance = world_draw_scale(world, 0.4F, 1.6F) / half_height(world) + animal;
     float horizon = world_draw(world, 0.15F, 0.5F);
     aim(world, world_draw(world, 1.1F, 1.6F), horizon, 0);
     world->focus = world_chance(world, 0.5F) ? distance + 1 : 0;
     add_backdrop(world, distance * world_draw(world, 2, 6) + 6);
-    for (int left = world_chance(world, 0.3F); left >= 0; left--) {
-        Vec foot = in_view(world, world_draw(world, -0.4F, 0.4F), distance + 1.5F * (float)left);
+    for (int left = (int)random_below(&world->random, 3); left >= 0; left--) {
+        Vec foot = in_view(world, world_draw(world, -0.5F, 0.5F), distance + 1.5F * (float)left);
         (animal ? add_animal : add_person)(world, foot, world_draw(world, -3, 3), 1);
     }
 }
