@@ -1,17 +1,21 @@
 """Small generated data sets, models trained on them, and the closing count."""
 
 import functools
+import os
 
 import pytest
 from support import synth, train
 
 
 def pytest_configure(config):
+    # Tests run more threads than there are cores, and spinning ones would starve the rest.
+    os.environ["OMP_WAIT_POLICY"] = "passive"
     config.addinivalue_line("markers", "cluster: starts Slurm or network namespaces, which needs root")
-    config.addinivalue_line("markers", "install: installs the build, or builds against it")
 
 
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     counts = {outcome: len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error")}
     print(f"{counts['passed']} passed, {counts['failed'] + counts['error']} failed")
