@@ -2,16 +2,17 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
-#include "image/filter.h"
 #include "image/resize.h"
+#include "model/product.h"
 
 #include <fftw3.h>
 #include <string.h>
 
+enum { GROUP = LANES / 2 }; /* runs start and end on whole vectors */
 enum { MARGIN = 32, PADDED = GABOR_SIDE + 2 * MARGIN, HALF = PADDED / 2, COMMON_SIDE = 32 };
 
 /* Pixels between the responses that are computed, at each scale. */
-static const int STRIDES[GABOR_SCALES] = {2, 4, 4, 8};
+static const int STRIDES[GABOR_SCALES] = {2, 2, 4, 4};
 static const double LEAST_GAIN = 2e-3;
 static const float LEAST_ENERGY = 1e-6f;
 
@@ -27,6 +28,8 @@ typedef LIST(Run) Runs;
 struct GaborBank {
     fftwf_plan forward, inverse[GABOR_SCALES];
     Runs filters[GABOR_FILTERS];
+    /* The low-pass along one axis, from [input][output]. It is so wide that a matrix is faster. */
+    float low_pass[GABOR_SIDE][GABOR_SIDE];
     /* For each frequency along an axis, the phase that moves a sample to the middle of its cell. */
     fftwf_complex shifts[GABOR_SCALES][PADDED];
 };
@@ -44,7 +47,8 @@ static double gain(int filter, int column, int row) {
 
 /* How far from zero, along an axis, a scale passes anything. */
 static int band_reach(int scale) {
-    return (int)MIN(HALF, 1 + PADDED * 0.3 / pow(1.85, scale) * (1 + sqrt(-log(LEAST_GAIN) / 3.5)));
+    double reach = PADDED * 0.3 / pow(1.85, scale) * (1 + sqrt(-log(LEAST_GAIN) / 3.5));
+    return (int)MIN(HALF, round_up((size_t)reach + 1, GROUP));
 }
 
 static Runs make_filter(int filter, Arena *arena) {
@@ -52,14 +56,14 @@ static Runs make_filter(int filter, Arena *arena) {
     int reach = band_reach(scale);
     Runs runs = {0};
     for (int row = HALF - reach; row < HALF + reach; row++) {
-        float gains[2 * PADDED];
+        float gains[2 * PADDED] = {0};
         int first = PADDED, end = 0;
         for (int column = HALF - reach; column < HALF + reach; column++) {
             double value = gain(filter, column, row);
             gains[2 * column] = gains[2 * column + 1] = (float)(value / (PADDED * PADDED));
             if (value >= LEAST_GAIN) {
-                first = MIN(first, column);
-                end = column + 1;
+                first = MIN(first, column / GROUP * GROUP);
+                end = (int)round_up(column + 1, GROUP);
             }
         }
         while (first < end) {
@@ -71,6 +75,20 @@ static Runs make_filter(int filter, Arena *arena) {
         }
     }
     return runs;
+}
+
+/* exp(-f^2 / s^2), with s = 4 / sqrt(ln 2) cycles an image, cut at three sigma. Borders are
+ * replicated. */
+static void make_low_pass(GaborBank *bank) {
+    double sigma = GABOR_SIDE * sqrt(M_LN2 / 2) / (4 * M_PI), total = 0;
+    int radius = (int)lround(3 * sigma);
+    for (int tap = -radius; tap <= radius; tap++)
+        total += exp(-square(tap / sigma) / 2);
+    for (int tap = -radius; tap <= radius; tap++) {
+        float weight = (float)(exp(-square(tap / sigma) / 2) / total);
+        for (int i = 0; i < GABOR_SIDE; i++)
+            bank->low_pass[CLAMP(i + tap, 0, GABOR_SIDE - 1)][i] += weight;
+    }
 }
 
 static void destroy_plans(void *object) {
@@ -94,6 +112,7 @@ const GaborBank *gabor_bank_new(Arena *arena) {
             bank->shifts[scale][i][1] = (float)sin(phase);
         }
     }
+    make_low_pass(bank);
     arena_defer(arena, destroy_plans, bank);
     ArenaMark mark = arena_mark(arena);
     fftwf_complex *in = NEW(arena, fftwf_complex, (size_t)PADDED * PADDED);
@@ -112,18 +131,27 @@ const GaborBank *gabor_bank_new(Arena *arena) {
     return bank;
 }
 
-static Plane normalise_contrast(Plane grey, Arena *arena) {
-    /* The low-pass exp(-f^2 / s^2), with s = 4 / sqrt(ln 2) cycles an image. */
-    float sigma = (float)(GABOR_SIDE * sqrt(M_LN2 / 2) / (4 * M_PI));
+static Plane low_passed(const GaborBank *bank, Plane plane, Arena *arena) {
+    const float *matrix = (const float *)bank->low_pass;
+    float *across = NEW_ZERO(arena, float, PIXELS(plane)),
+          *both = NEW_ZERO(arena, float, PIXELS(plane));
+    product_add(across, (MatrixView){plane.values, GABOR_SIDE, GABOR_SIDE, GABOR_SIDE, 1}, matrix,
+                GABOR_SIDE);
+    product_add(both, (MatrixView){matrix, GABOR_SIDE, GABOR_SIDE, 1, GABOR_SIDE}, across,
+                GABOR_SIDE);
+    return (Plane){GABOR_SIDE, GABOR_SIDE, both};
+}
+
+static Plane normalise_contrast(const GaborBank *bank, Plane grey, Arena *arena) {
     Plane detail = plane_new(arena, GABOR_SIDE, GABOR_SIDE);
     for (size_t i = 0; i < PIXELS(detail); i++)
         detail.values[i] = logf(1 + grey.values[i]);
-    Plane work = plane_blur(detail, sigma, arena);
+    Plane work = low_passed(bank, detail, arena);
     for (size_t i = 0; i < PIXELS(detail); i++) {
         detail.values[i] -= work.values[i];
         work.values[i] = detail.values[i] * detail.values[i];
     }
-    work = plane_blur(work, sigma, arena);
+    work = low_passed(bank, work, arena);
     for (size_t i = 0; i < PIXELS(detail); i++)
         detail.values[i] /= 0.2f + sqrtf(work.values[i]);
     return detail;
@@ -162,9 +190,15 @@ KERNEL static void shift_band(const float *restrict spectrum, const float *restr
 
 KERNEL static void fold(const Runs *filter, const float *restrict spectrum,
                         float *restrict folded) {
-    for (const Run *run = filter->items; run < filter->items + filter->count; run++)
-        for (int i = 0; i < run->count; i++)
-            folded[run->to + i] += run->gains[i] * spectrum[run->from + i];
+    for (const Run *run = filter->items; run < filter->items + filter->count; run++) {
+        const float *in = spectrum + run->from, *gains = run->gains;
+        float *out = folded + run->to;
+        for (int i = 0; i < run->count; i += LANES) {
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                out[i + lane] += gains[i + lane] * in[i + lane];
+        }
+    }
 }
 
 KERNEL static void crop_magnitude(const float *restrict response, int side, Plane magnitude) {
@@ -188,11 +222,11 @@ GaborResponse gabor_respond(const GaborBank *bank, Plane grey, Arena *arena) {
     fftwf_complex *spectrum = NEW(arena, fftwf_complex, (size_t)PADDED * PADDED);
     fftwf_complex *folded = NEW(arena, fftwf_complex, (size_t)HALF * HALF);
     fftwf_complex *response = NEW(arena, fftwf_complex, (size_t)HALF * HALF);
-    pad(normalise_contrast(plane_resize(grey, GABOR_SIDE, GABOR_SIDE, arena), arena), work);
+    pad(normalise_contrast(bank, plane_resize(grey, GABOR_SIDE, GABOR_SIDE, arena), arena), work);
     fftwf_execute_dft(bank->forward, work, spectrum);
     for (int filter = 0; filter < GABOR_FILTERS; filter++) {
         int scale = filter / GABOR_ORIENTATIONS, side = PADDED / STRIDES[scale];
-        if (filter % GABOR_ORIENTATIONS == 0)
+        if (filter == 0 || STRIDES[scale] != STRIDES[(filter - 1) / GABOR_ORIENTATIONS])
             shift_band((float *)spectrum, (const float *)bank->shifts[scale], band_reach(scale),
                        (float *)work);
         memset(folded, 0, sizeof *folded * side * side);

@@ -7,7 +7,7 @@
  *     exp(-3.5 (f / f_i - 1)^2 - 2 pi t^2),   f_i = 0.3 / 1.85^i cycles a pixel,
  *
  * where t is the frequency's angle plus pi j / 8, wrapped. A narrow band has a smooth magnitude, so
- * only every second, fourth or eighth response is computed: folding the filtered spectrum onto a
+ * only every second or fourth response is computed: folding the filtered spectrum onto a
  * small grid and inverting that gives those samples exactly. */
 #pragma once
 

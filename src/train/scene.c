@@ -90,8 +90,8 @@ static bool learn_vocabulary(Job *job, const Record *records, Arena *bulk, Vocab
 }
 
 /* The first pass, which also reads the truth. */
-static bool survey(Job *job, const char *label, SceneTruths *truths, Vocabulary *vocabulary,
-                   Error *error) {
+static bool survey(Job *job, const char *label, bool needs_classes, SceneTruths *truths,
+                   Vocabulary *vocabulary, Error *error) {
     Arena bulk = team_bulk_arena(job->team);
     PatchDraw draw = {.label = label,
                       .patches = CLAMP(VOCABULARY_PATCHES / job->total, 1, MOST_PATCHES_EACH),
@@ -104,6 +104,7 @@ static bool survey(Job *job, const char *label, SceneTruths *truths, Vocabulary 
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error) &&
               scene_truth_gather(job, records, label, truths, error) &&
+              (!needs_classes || scene_check_classes(label, truths->classes, error)) &&
               learn_vocabulary(job, records, &bulk, vocabulary, error);
     arena_free(&bulk);
     return ok;
@@ -169,11 +170,11 @@ static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section se
     return true;
 }
 
-bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
-                 Error *error) {
+static bool train(Job *job, const char *label, bool needs_classes, Section section,
+                  SceneTraining *training, Error *error) {
     *training = (SceneTraining){0};
     Vocabulary vocabulary;
-    if (!survey(job, label, &training->truths, &vocabulary, error))
+    if (!survey(job, label, needs_classes, &training->truths, &vocabulary, error))
         return false;
     training->classes = training->truths.classes;
     classes_save(training->classes, section);
@@ -189,4 +190,14 @@ bool scene_train(Job *job, const char *label, Section section, SceneTraining *tr
               learn_heads(job, records, &bulk, section, training, error);
     arena_free(&bulk);
     return ok;
+}
+
+bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
+                 Error *error) {
+    return train(job, label, false, section, training, error);
+}
+
+bool scene_train_classifier(Job *job, const char *label, Section section, SceneTraining *training,
+                            Error *error) {
+    return train(job, label, true, section, training, error);
 }

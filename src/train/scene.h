@@ -19,3 +19,7 @@ typedef struct {
  * Makes two passes over the samples, and fills `section` for scene_estimator_load. Collective. */
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
                  Error *error);
+
+/* The same, but it stops early when there is only one class. */
+bool scene_train_classifier(Job *job, const char *label, Section section, SceneTraining *training,
+                            Error *error);

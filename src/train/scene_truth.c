@@ -119,6 +119,13 @@ bool scene_truth_gather(Job *job, const Record *records, const char *label, Scen
     return true;
 }
 
+bool scene_check_classes(const char *label, ClassNames classes, Error *error) {
+    if (classes.count < 2)
+        return fail(error, "there is only one class: every sample's `%s` is \"%s\"", label,
+                    classes.names[0]);
+    return true;
+}
+
 double job_mean(const Job *job, const double *values, FoldSet folds) {
     Fixed sums[2] = {0};
     for (size_t i = 0; i < job->count; i++) {

@@ -32,6 +32,9 @@ bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch
 bool scene_truth_gather(Job *job, const Record *records, const char *label, SceneTruths *truths,
                         Error *error);
 
+/* Refuses a single class. Some sample has one. */
+bool scene_check_classes(const char *label, ClassNames classes, Error *error);
+
 /* The mean of `values`, one for each of this rank's samples, over those in `folds` that are not
  * NaN. NaN when there are none. Collective. */
 double job_mean(const Job *job, const double *values, FoldSet folds);

@@ -48,7 +48,8 @@ bool signature_train(Job *job, const SignatureSettings *settings, Arena *bulk, S
                  .fingerprint = hash_text(settings->kind, settings->label ? settings->label : "")};
     const Record *records;
     if (!job_extract(job, &pass, bulk, &records, error) ||
-        !scene_truth_gather(job, records, settings->label, truths, error))
+        !scene_truth_gather(job, records, settings->label, truths, error) ||
+        (settings->label && !scene_check_classes(settings->label, truths->classes, error)))
         return false;
     Rows whole = record_rows(job, records, PART_SIGNATURE, dims, bulk);
     Projection *projection = &measuring.signature.projection;

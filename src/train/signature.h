@@ -6,8 +6,8 @@
 
 typedef struct {
     SignatureKind kind;
-    const char *label;
-    int components; /* as the user set them, or 0 */
+    const char *label; /* or NULL; it must have two classes or more */
+    int components;    /* as the user set them, or 0 */
     /* Otherwise as many as this, but no more than leaves each of them some samples. */
     int usual_components, samples_per_component;
 } SignatureSettings;

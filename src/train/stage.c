@@ -32,13 +32,6 @@ static void save_label(Job *job, const char *label, const SceneTruths *truths, S
     section_set(model, "{s:s, s:s}", "label", label, "commonest", truths->classes.names[commonest]);
 }
 
-static bool check_classes(const char *label, ClassNames classes, Error *error) {
-    if (classes.count < 2)
-        return fail(error, "there is only one class: every sample's `%s` is \"%s\"", label,
-                    classes.names[0]);
-    return true;
-}
-
 /* `scores` is this rank's samples x classes. A class that training never saw is a miss. */
 static void score_held_out(Job *job, const SceneTruths *truths, const double *scores) {
     int classes = truths->classes.count;
@@ -70,8 +63,8 @@ static bool train_fisher(Job *job, const Method *method, const void *opaque, Sec
     (void)method;
     const StageSettings *settings = opaque;
     SceneTraining training;
-    if (!scene_train(job, settings->label, section_add(model, "scene"), &training, error) ||
-        !check_classes(settings->label, training.classes, error))
+    if (!scene_train_classifier(job, settings->label, section_add(model, "scene"), &training,
+                                error))
         return false;
     save_label(job, settings->label, &training.truths, model);
     report_depth(job, &training, model);
@@ -154,8 +147,7 @@ static bool learn_classifier(Job *job, const Method *method, const StageSettings
                                    USUAL_COMPONENTS, SAMPLES_PER_COMPONENT};
     SceneTruths truths;
     Classifier classifier = {.job = job, .settings = settings};
-    if (!signature_train(job, &signature, bulk, model, &truths, &classifier.rows, error) ||
-        !check_classes(settings->label, truths.classes, error))
+    if (!signature_train(job, &signature, bulk, model, &truths, &classifier.rows, error))
         return false;
     save_label(job, settings->label, &truths, model);
     classes_save(truths.classes, model);
