@@ -119,7 +119,9 @@ def test_scale_figures_follow_their_definitions(unseen, tmp_path):
     sigmas = np.geomspace(0.02, 1, 24)
     errors = np.random.default_rng(3).normal(0, sigmas)
     depths = truths(unseen, "mean_depth") * 10**errors
-    guesses = [{"mean_depth": depth, "sigma": sigma, "kind": "natural"} for depth, sigma in zip(depths, sigmas)]
+    guesses = [
+        {"mean_depth": depth, "sigma": sigma, "kind": "natural"} for depth, sigma in zip(depths, sigmas)
+    ]
     misses = abs(errors)
     expected = {
         "log10": misses.mean(),
@@ -135,7 +137,18 @@ def test_scale_figures_follow_their_definitions(unseen, tmp_path):
 
 def test_stage_figures_follow_their_definitions(tmp_path):
     data = write_set(tmp_path / "data", 10)
-    guesses = ["level", "level", "rising", "other", "level", "upright", "falling", "level", "other", "upright"]
+    guesses = [
+        "level",
+        "level",
+        "rising",
+        "other",
+        "level",
+        "upright",
+        "falling",
+        "level",
+        "other",
+        "upright",
+    ]
     found = score_files("stage", [{"stage": guess} for guess in guesses], data, tmp_path)
     pairs = {(truth, guess): n for truth, row in found["confusion"].items() for guess, n in row.items()}
     assert pairs == Counter(zip(truths(data, "stage"), guesses))
@@ -167,7 +180,9 @@ def test_depth_is_fitted_to_rank_within_each_kind(tmp_path):
     data = write_set(tmp_path / "data", 20, edit=rank)
     model = train("scale", data, "--method", "mixture", "--signature", "global", output=tmp_path / "model")
     learned = json.loads(np.load(model)["model.json"])["log10_depth"]
-    assert learned == pytest.approx({"mean": np.mean(levels), "least": min(levels), "most": max(levels)}, abs=0.005)
+    assert learned == pytest.approx(
+        {"mean": np.mean(levels), "least": min(levels), "most": max(levels)}, abs=0.005
+    )
 
 
 @pytest.mark.parametrize("with_kind", [0, 16])

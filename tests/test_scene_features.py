@@ -52,7 +52,9 @@ def test_weibull_fit_is_the_likeliest(beta, gamma):
     values = stats.gennorm.rvs(gamma, scale=beta * gamma ** (1 / gamma), size=2000, random_state=1)
     likeliest, _, scale = stats.gennorm.fit(values, floc=0)
     found = np.zeros(1)
-    assert shim("shim_weibull_fit", values.astype(np.float32), len(values), found) == pytest.approx(likeliest, rel=0.01)
+    assert shim("shim_weibull_fit", values.astype(np.float32), len(values), found) == pytest.approx(
+        likeliest, rel=0.01
+    )
     assert found[0] == pytest.approx(scale / likeliest ** (1 / likeliest), rel=0.01)
 
 

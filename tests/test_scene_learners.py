@@ -89,7 +89,9 @@ def test_choice_reaches_the_optimum(random):
     prior = np.array([7.0, 0, 0])
 
     def objective(weights):
-        return -(truths * special.log_softmax(features @ weights, 1)).sum() + np.sum((weights - prior) ** 2) / 2
+        return (
+            -(truths * special.log_softmax(features @ weights, 1)).sum() + np.sum((weights - prior) ** 2) / 2
+        )
 
     weights = prior.copy()
     assert shim("shim_choice", features, truths, *features.shape, 1.0, weights)

@@ -9,6 +9,7 @@
 #include "train/scene_readout.h"
 
 enum { VOCABULARY_PATCHES = 50000, MOST_PATCHES_EACH = 256, PART_PATCHES = TRUTH_PARTS };
+static const double SIDED_RATIO = 3;
 static const double PATCH_WHITENING = 0.5, LEAST_VARIANCE = 1e-4;
 /* Heads that see few samples, those of one band or one class, are held back more. */
 static const double BROAD_PENALTY = 0.15, NARROW_PENALTY = 0.3;
@@ -137,6 +138,28 @@ static bool learn_outliner(Job *job, const SceneFeatures *const *features, Arena
     return true;
 }
 
+/* Whether some classes lean one way, as "wall on the left" does. The odd outlines of a class that
+ * does not have a sum whose square is about the sum of their squares. */
+static bool classes_are_sided(Job *job, const SceneTruths *truths, const Outline *outlines,
+                              Arena *arena) {
+    size_t cells = (size_t)truths->classes.count * OUTLINE_ODD;
+    int64_t *sums = NEW_ZERO(arena, int64_t, cells + 1), *squares = sums + cells;
+    for (size_t i = 0; i < job->count; i++) {
+        int own = truths->items[i].class_index;
+        if (own == NO_CLASS || !in_folds(TRAINING_FOLDS, job->origins[i]))
+            continue;
+        for (int k = 0; k < OUTLINE_ODD; k++) {
+            sums[own * OUTLINE_ODD + k] += outlines[i].odd[k];
+            *squares += (int64_t)outlines[i].odd[k] * outlines[i].odd[k];
+        }
+    }
+    job->team->sum(job->team, sums, cells + 1);
+    double leaning = 0;
+    for (size_t i = 0; i < cells; i++)
+        leaning += square((double)sums[i]);
+    return leaning > SIDED_RATIO * (double)*squares;
+}
+
 static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section section,
                         SceneTraining *training, Error *error) {
     const SceneFeatures **features = NEW(bulk, const SceneFeatures *, job->count);
@@ -159,7 +182,13 @@ static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section se
     double *penalties = NEW(bulk, double, heads), *scores = NEW(bulk, double, job->count *heads);
     for (int head = 0; head < heads; head++)
         penalties[head] = head < first_place_head(&readout) ? BROAD_PENALTY : NARROW_PENALTY;
-    MachineProblem problem = {heads, features, outlines, targets, weights, penalties};
+    MachineProblem problem = {heads,
+                              features,
+                              outlines,
+                              targets,
+                              weights,
+                              penalties,
+                              classes_are_sided(job, &training->truths, outlines, bulk)};
     SceneMachine machine;
     if (!machine_train(job, &problem, &machine, scores, error) ||
         !readout_train(job, scores, &readout, training, error))

@@ -45,7 +45,7 @@ static void choose_landmarks(Nystrom *nystrom, Arena *work) {
         team_sample(job->team, fishers, count, FISHER_DIMS, MOST_LANDMARKS, work, &chosen);
     const Outline *kept =
         team_sample(job->team, outlines, count, sizeof *kept, MOST_LANDMARKS, job->arena, &chosen);
-    nystrom->landmarks = landmarks_new(kept, chosen, job->arena);
+    nystrom->landmarks = landmarks_new(kept, chosen, nystrom->problem->sided, job->arena);
 }
 
 static bool kernel_batch(void *context, size_t batch, Arena *scratch, Error *error) {

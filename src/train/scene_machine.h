@@ -15,6 +15,7 @@ typedef struct {
     const Outline *outlines;
     const float *targets, *weights;
     const double *penalties; /* heads */
+    bool sided;
 } MachineProblem;
 
 /* Also fills `scores`, samples x heads, each from a fit that did not see the sample's fold. The

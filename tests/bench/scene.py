@@ -9,7 +9,10 @@ from PIL import Image
 def gist(scratch):
     paths = sorted(photographs(scratch).glob("*.jpg"))[:50]
     side = gist_peer.SIDE
-    greys = np.array([np.asarray(Image.open(path).convert("L").resize((side, side), Image.BOX)) for path in paths], np.float32)
+    greys = np.array(
+        [np.asarray(Image.open(path).convert("L").resize((side, side), Image.BOX)) for path in paths],
+        np.float32,
+    )
     theirs = np.array([gist_peer.gist(grey) for grey in greys])
     runs = [gist_peer.our_gists(greys) for _ in range(5)]
     peer = seconds(lambda: [gist_peer.gist(grey) for grey in greys])

@@ -4,7 +4,7 @@
 #include "base/simd.h"
 #include "model/byte_product.h"
 
-static const float OUTLINE_SHARE = 0.6f, MIRROR_WEIGHT = 0.85f;
+static const float OUTLINE_SHARE = 0.6f, USUAL_MIRROR_WEIGHT = 0.85f, SIDED_MIRROR_WEIGHT = 0.2f;
 static const float SHARPNESS = 0.9f / (OUTLINE_STEPS * OUTLINE_STEPS);
 static const double MOST_SCORE = 100;
 
@@ -16,16 +16,17 @@ static int32_t outline_norm(const Outline *outline) {
     return norm;
 }
 
-Landmarks landmarks_new(const Outline *outlines, size_t count, Arena *arena) {
+Landmarks landmarks_new(const Outline *outlines, size_t count, bool sided, Arena *arena) {
     int32_t *norms = NEW(arena, int32_t, count);
     for (size_t i = 0; i < count; i++)
         norms[i] = outline_norm(&outlines[i]);
-    return (Landmarks){count, outlines, norms};
+    return (Landmarks){count, outlines, norms, sided};
 }
 
 KERNEL static void compare_outlines(const Landmarks *landmarks, const Outline *outline,
                                     float *values) {
     int32_t norm = outline_norm(outline);
+    float mirror_weight = landmarks->sided ? SIDED_MIRROR_WEIGHT : USUAL_MIRROR_WEIGHT;
     for (size_t j = 0; j < landmarks->count; j++) {
         const Outline *other = &landmarks->outlines[j];
         int32_t even = 0, odd = 0;
@@ -34,9 +35,9 @@ KERNEL static void compare_outlines(const Landmarks *landmarks, const Outline *o
         for (int i = 0; i < OUTLINE_ODD; i++)
             odd += outline->odd[i] * other->odd[i];
         int32_t apart = norm + landmarks->norms[j] - 2 * even;
-        values[j] = OUTLINE_SHARE / (1 + MIRROR_WEIGHT) *
+        values[j] = OUTLINE_SHARE / (1 + mirror_weight) *
                     (expf(-SHARPNESS * (float)(apart - 2 * odd)) +
-                     MIRROR_WEIGHT * expf(-SHARPNESS * (float)(apart + 2 * odd)));
+                     mirror_weight * expf(-SHARPNESS * (float)(apart + 2 * odd)));
     }
 }
 
@@ -46,7 +47,9 @@ void outline_kernel(const Landmarks *landmarks, const Outline *outline, float *v
 
 bool machine_load(Section section, int heads, Arena *arena, SceneMachine *machine, Error *error) {
     Array outlines = {ARRAY_I8, 2, {ANY_SIZE, sizeof(Outline)}, NULL};
-    if (!section_get(section, "landmarks", &outlines, error))
+    int sided = false;
+    if (!json_fields(section.json, error, "{s?b}", "sided", &sided) ||
+        !section_get(section, "landmarks", &outlines, error))
         return false;
     Array coefficients = {ARRAY_F32, 2, {heads, outlines.shape[0]}, NULL};
     Array weights = {ARRAY_I8, 2, {heads, FISHER_DIMS}, NULL},
@@ -55,13 +58,14 @@ bool machine_load(Section section, int heads, Arena *arena, SceneMachine *machin
         !section_get(section, "weights", &weights, error) ||
         !section_get(section, "units", &units, error))
         return false;
-    *machine = (SceneMachine){heads, landmarks_new(outlines.data, outlines.shape[0], arena),
+    *machine = (SceneMachine){heads, landmarks_new(outlines.data, outlines.shape[0], sided, arena),
                               coefficients.data, weights.data, units.data};
     return true;
 }
 
 void machine_save(const SceneMachine *machine, Section section) {
     size_t heads = machine->heads, count = machine->landmarks.count;
+    section_set(section, "{s:b}", "sided", machine->landmarks.sided);
     section_put(section, "landmarks",
                 (Array){ARRAY_I8, 2, {count, sizeof(Outline)}, machine->landmarks.outlines});
     section_put(section, "coefficients",

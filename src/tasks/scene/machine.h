@@ -1,11 +1,11 @@
 /* A kernel machine with many heads. Each head scores a photograph x by sum_j a_j k(x, x_j) over a
  * bounded set of landmarks, where
  *
- *     k(x, y) = 0.4 fisher_x . fisher_y + 0.6 (g(x, y) + 0.85 g(mirror x, y)) / 1.85
+ *     k(x, y) = 0.4 fisher_x . fisher_y + 0.6 (g(x, y) + m g(mirror x, y)) / (1 + m)
  *
- * and g is a Gaussian of the distance between outlines. A photograph thus teaches about its mirror
- * image too, yet classes can still tell left from right. The Fisher term is linear, so the model
- * keeps one weight vector a head, and of the landmarks only their outlines. */
+ * and g is a Gaussian of the distance between outlines. Through the mirror weight m, a photograph
+ * teaches about its mirror image too. The Fisher term is linear, so the model keeps one weight
+ * vector a head, and of the landmarks only their outlines. */
 #pragma once
 
 #include "tasks/scene/descriptor.h"
@@ -19,10 +19,11 @@ typedef struct {
     size_t count;
     const Outline *outlines;
     const int32_t *norms;
+    bool sided; /* the classes tell left from right: m is 0.2, not 0.85 */
 } Landmarks;
 
 /* Keeps a hold on `outlines`. */
-Landmarks landmarks_new(const Outline *outlines, size_t count, Arena *arena);
+Landmarks landmarks_new(const Outline *outlines, size_t count, bool sided, Arena *arena);
 /* The kernel's second term, against each landmark. */
 void outline_kernel(const Landmarks *landmarks, const Outline *outline, float *values);
 
