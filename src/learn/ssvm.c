@@ -131,7 +131,9 @@ static void run_to_next_tick(Ssvm *solver) {
     for (int i = 0; i < ITERATIONS_IN_A_TICK && !solver->state.finished; i++)
         iterate(solver);
     /* An approximate search for violations can leave a gap that no further plane closes. */
-    if (before.iterations && solver->state.outcome.gap > (1 - 1e-4) * before.gap)
+    SsvmOutcome after = solver->state.outcome;
+    if (before.iterations &&
+        after.gap * after.objective > (1 - 1e-4) * before.gap * before.objective)
         solver->state.finished = true;
 }
 
