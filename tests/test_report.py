@@ -35,6 +35,7 @@ def write_report(folder, name):
         "none": None,
         "recall": {MARKUP: 0.5},
         "stage": MARKUP,
+        "confusion": {"box": {"box": 1}},
     }
     photo = np.zeros((900, 1200, 3), np.uint8)
     assert shim(
@@ -71,11 +72,12 @@ def test_page_is_whole_fits_a_phone_and_keeps_names_as_text(tmp_path):
     assert page["foreign"] == page["overflow"] == 0
     assert page["title"] == f"Strata stage: {MARKUP}"
     assert page["rows"] == [
-        ["Figure", "Result", f"Baseline: {MARKUP}"],
+        ["Figure", "Result", "Baseline"],
         ["samples", "123456", "123456"],
         ["accuracy", "0.8765", "0.8765"],
         ["none", "\N{EN DASH}", "\N{EN DASH}"],
-        [f"recall: {MARKUP}", "0.5", "0.5"],
+        ["recall"],
+        [MARKUP, "0.5", "0.5"],
         ["stage", MARKUP, MARKUP],
     ]
     assert (page["headings"], page["keys"]) == (["Best", "Worst"], [MARKUP, "plain"])

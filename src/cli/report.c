@@ -21,13 +21,15 @@ static const char STYLE[] =
     ".card{min-width:0;padding:16px;background:var(--card);border:1px solid var(--rule);"
     "border-radius:10px;break-inside:avoid}\n"
     ".summary,.plots{display:flex;flex-wrap:wrap;gap:16px;align-items:flex-start}\n"
-    ".summary>.card,.plots>.card{flex:1 1 320px}.plots{flex:2 1 720px;min-width:0}\n"
+    ".summary>.card{flex:1 1 440px}.plots>.card{flex:1 1 320px}"
+    ".plots{flex:2 1 660px;min-width:0}\n"
     ".plots>.wide{flex-basis:100%}\n"
     "table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:5px 0 5px 12px;text-align:right;border-top:1px solid var(--rule)}\n"
     "th{font-weight:400}th:first-child{padding-left:0;text-align:left}\n"
     "thead th{border:0;color:var(--soft);font-size:13px}\n"
-    "td{min-width:5.5em;font-weight:600}td+td{font-weight:400;color:var(--soft)}\n"
+    ".group th[scope]{padding-left:16px}small{display:block;margin-top:8px;color:var(--soft)}\n"
+    "td{width:6.5em;font-weight:600}td+td{font-weight:400;color:var(--soft)}\n"
     "svg{display:block;width:100%;margin:auto;font-size:12px;fill:var(--soft)}\n"
     ".axis,.count{fill:var(--ink)}.count{font-size:11px}.inverse{fill:var(--card)}\n"
     ".grid{fill:none;stroke:var(--rule)}.mark{fill:var(--accent)}\n"
@@ -55,27 +57,39 @@ static void write_value(Buffer *page, const json_t *value) {
         html_number(page, json_is_number(value) ? json_number_value(value) : NAN);
 }
 
-/* Arrays are left to the plots. */
-static void write_rows(Buffer *page, const char *prefix, const json_t *figures,
-                       const json_t *baseline, bool has_baseline) {
-    const char *name;
-    json_t *value;
-    json_object_foreach((json_t *)figures, name, value) {
-        const char *path = arena_printf(page->arena, "%s%s", prefix, name);
-        const json_t *beside = json_object_get(baseline, name);
-        if (json_is_object(value))
-            write_rows(page, arena_printf(page->arena, "%s: ", path), value, beside, has_baseline);
-        if (!is_simple(value))
-            continue;
-        buffer_printf(page, "<tr>");
-        html_element(page, "th scope='row'", path);
+static void write_row(Buffer *page, const char *name, const json_t *value, const json_t *beside,
+                      bool has_baseline) {
+    buffer_printf(page, "<tr>");
+    html_element(page, "th scope='row'", name);
+    buffer_printf(page, "<td>");
+    write_value(page, value);
+    if (has_baseline) {
         buffer_printf(page, "<td>");
-        write_value(page, value);
-        if (has_baseline) {
-            buffer_printf(page, "<td>");
-            write_value(page, beside);
+        write_value(page, beside);
+    }
+    buffer_printf(page, "\n");
+}
+
+/* An object's members follow under its name. Arrays and anything deeper are left to the plots. */
+static void write_rows(Buffer *page, const ReportPage *report, bool has_baseline) {
+    const char *name, *member;
+    json_t *value, *part;
+    json_object_foreach ((json_t *)report->figures, name, value) {
+        const json_t *beside = json_object_get(report->baseline, name);
+        if (is_simple(value))
+            write_row(page, name, value, beside, has_baseline);
+        int members = 0;
+        json_object_foreach (value, member, part) {
+            if (!is_simple(part))
+                continue;
+            if (!members++) {
+                buffer_printf(page, "<tbody class='group'><tr>");
+                html_element(page, "th colspan='3'", name);
+            }
+            write_row(page, member, part, json_object_get(beside, member), has_baseline);
         }
-        buffer_printf(page, "\n");
+        if (members)
+            buffer_printf(page, "<tbody>");
     }
 }
 
@@ -84,10 +98,14 @@ static void write_summary(Buffer *page, const ReportPage *report) {
     buffer_printf(
         page, "<section class='summary'><div class='card'><table><thead><tr><th>Figure<th>Result");
     if (has_baseline)
-        html_element(page, "th", arena_printf(page->arena, "Baseline: %s", report->baseline_name));
+        buffer_printf(page, "<th>Baseline");
     buffer_printf(page, "<tbody>\n");
-    write_rows(page, "", report->figures, report->baseline, has_baseline);
-    buffer_printf(page, "</table></div><div class='plots'>\n");
+    write_rows(page, report, has_baseline);
+    buffer_printf(page, "</table>");
+    if (has_baseline)
+        html_element(page, "small",
+                     arena_printf(page->arena, "Baseline: %s", report->baseline_name));
+    buffer_printf(page, "</div><div class='plots'>\n");
     for (size_t i = 0; i < report->plots.count; i++) {
         const Plot *plot = &report->plots.items[i];
         buffer_printf(page, "<div class='card%s'>",
@@ -99,13 +117,15 @@ static void write_summary(Buffer *page, const ReportPage *report) {
     buffer_printf(page, "</div></section>\n");
 }
 
-static void write_facts(Buffer *page, const json_t *facts) {
+/* Leaves out what the whole set has too, such as the protocol. */
+static void write_facts(Buffer *page, const json_t *facts, const json_t *of_set) {
     const char *name;
     json_t *value;
     int shown = 0;
     buffer_printf(page, "<dl>");
-    json_object_foreach((json_t *)facts, name, value) {
-        if (!is_simple(value) || json_is_null(value) || shown++ >= MOST_SAMPLE_FIGURES)
+    json_object_foreach ((json_t *)facts, name, value) {
+        if (!is_simple(value) || json_is_null(value) ||
+            json_equal(value, json_object_get(of_set, name)) || shown++ >= MOST_SAMPLE_FIGURES)
             continue;
         buffer_printf(page, "<div>");
         html_element(page, "dt", name);
@@ -124,18 +144,18 @@ static void write_view(Buffer *page, const char *caption, Image picture, const j
     if (picture.rgb)
         html_picture(page, picture, caption);
     else
-        write_facts(page, facts);
+        write_facts(page, facts, NULL);
     buffer_printf(page, "</figure>\n");
 }
 
-static void write_gallery(Buffer *page, const ReportGallery *gallery) {
+static void write_gallery(Buffer *page, const ReportGallery *gallery, const json_t *of_set) {
     if (gallery->count)
         html_element(page, "h2", gallery->title);
     for (size_t i = 0; i < gallery->count; i++) {
         const ReportSample *sample = &gallery->samples[i];
         buffer_printf(page, "<article class='card'>");
         html_element(page, "h3", sample->key);
-        write_facts(page, sample->figures);
+        write_facts(page, sample->figures, of_set);
         buffer_printf(page, "<div class='views'>\n");
         write_view(page, "Photograph", sample->photo, NULL);
         write_view(page, "Truth", sample->truth, NULL);
@@ -159,7 +179,7 @@ Bytes report_html(const ReportPage *report, Arena *arena) {
     buffer_printf(&page, "</header>\n<main>");
     write_summary(&page, report);
     for (int i = 0; i < REPORT_GALLERIES; i++)
-        write_gallery(&page, &report->galleries[i]);
+        write_gallery(&page, &report->galleries[i], report->figures);
     buffer_printf(&page, "</main></html>\n");
     return buffer_bytes(&page);
 }

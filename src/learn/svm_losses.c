@@ -35,8 +35,7 @@ SsvmProblem binary_problem(const ByteRows *rows) {
     return (SsvmProblem){rows, 1, 1, binary_violation, binary_cost, NULL};
 }
 
-/* The class that scores highest when every wrong one is given `margin`. A tie goes against the
- * truth only for a wrong class that comes first. */
+/* The class that scores highest when every wrong one is given `margin`. */
 static int strongest_class(const float *scores, int classes, int truth, float margin) {
     int strongest = 0;
     float highest = -INFINITY;
