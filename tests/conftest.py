@@ -21,6 +21,13 @@ def pytest_unconfigure(config):
     print(f"{counts['passed']} passed, {counts['failed'] + counts['error']} failed")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def plain_children():
+    """Python preloads ASan to call a sanitized build, and leaks. The programs it starts need neither."""
+    os.environ.pop("LD_PRELOAD", None)
+    os.environ.pop("ASAN_OPTIONS", None)
+
+
 @pytest.fixture(scope="session")
 def shapes(tmp_path_factory):
     return synth("shapes", 12, 1, tmp_path_factory.mktemp("data") / "shapes", "--size", "160x120")

@@ -1,0 +1,114 @@
+/* A user of strata.h alone: many threads share each model named on the command line, each with
+ * another layout of the same pixels, and all must get the same files. */
+#include "api/strata.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WIDTH = 150, HEIGHT = 110, PADDING = 7, THREADS = 4, ROUNDS = 2 };
+
+#define CHECK(condition)                                                                           \
+    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
+
+typedef struct {
+    const strata_model *model;
+    strata_format format;
+    strata_result *result;
+    uint8_t pixels[HEIGHT * (4 * WIDTH + PADDING)];
+} Caller;
+
+/* A disc before a floor and a sky. Odd formats are stored bottom-up. */
+static strata_image draw(Caller *caller) {
+    int channels = caller->format >= STRATA_RGBA ? 4 : 3;
+    bool is_reversed = caller->format % 2;
+    ptrdiff_t stride = (ptrdiff_t)(is_reversed ? -1 : 1) * (channels * WIDTH + PADDING);
+    uint8_t *top = caller->pixels + (is_reversed ? -stride * (HEIGHT - 1) : 0);
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            uint8_t *pixel = top + y * stride + x * channels;
+            bool in_disc = hypot(x - 60, y - 65) < 25;
+            pixel[is_reversed ? 2 : 0] = in_disc ? 220 : 90;
+            pixel[1] = y < 50 ? 160 : (x * y) % 40 + 80;
+            pixel[is_reversed ? 0 : 2] = y < 50 && !in_disc ? 240 : 40;
+        }
+    }
+    return (strata_image){top, WIDTH, HEIGHT, stride, caller->format};
+}
+
+static void *predict(void *context) {
+    Caller *caller = context;
+    strata_image image = draw(caller);
+    strata_options options = {.threads = 1, .uncertainty = true};
+    for (int round = 0; round < ROUNDS; round++)
+        CHECK(strata_predict(caller->model, &image, &options, caller->result, NULL));
+    return NULL;
+}
+
+static void check_answer(const char *task, const strata_result *result) {
+    CHECK(!strata_depth(result) == (strcmp(task, "depth") != 0));
+    CHECK(!strata_edges(result) == (strcmp(task, "edges") != 0));
+    CHECK((strata_number(result, "mean_depth") > 0) == !strcmp(task, "scale"));
+    CHECK(!strata_text(result, "stage") == (strcmp(task, "stage") != 0));
+    for (int i = 0; !strcmp(task, "order") && i < WIDTH * HEIGHT; i++)
+        CHECK(strata_layer(result, strata_segments(result)[i]) >= 0);
+    CHECK(strata_layer(result, -5) == -1);
+}
+
+static void check_refusals(Caller *caller) {
+    strata_error error;
+    strata_image image = draw(caller);
+    image.stride = 5;
+    CHECK(!strata_predict(caller->model, &image, NULL, caller->result, &error));
+    CHECK(strstr(error.message, "stride"));
+    CHECK(!strata_depth(caller->result) && !strata_encode(caller->result, "json", NULL, NULL));
+    CHECK(!strata_predict(caller->model, NULL, NULL, caller->result, NULL));
+    CHECK(!strata_model_from_memory("PK", 2, &error) && *error.message);
+}
+
+static strata_model *from_memory(const char *path) {
+    static char bytes[1 << 24];
+    FILE *file = fopen(path, "rb");
+    CHECK(file);
+    strata_model *model =
+        strata_model_from_memory(bytes, fread(bytes, 1, sizeof bytes, file), NULL);
+    fclose(file);
+    memset(bytes, 0, sizeof bytes);
+    CHECK(model);
+    return model;
+}
+
+static void share(const char *path) {
+    static Caller callers[THREADS];
+    pthread_t threads[THREADS];
+    strata_model *model = from_memory(path);
+    const char *task = strata_model_task(model), *output = strcmp(task, "edges") ? "json" : "png";
+    output = strcmp(task, "depth") ? output : "npy";
+    for (int i = 0; i < THREADS; i++) {
+        callers[i] = (Caller){model, (strata_format)i, strata_result_new(), {0}};
+        CHECK(!pthread_create(&threads[i], NULL, predict, &callers[i]));
+    }
+    size_t first_size = 0, size;
+    const void *first = NULL;
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+        check_answer(task, callers[i].result);
+        const void *file = strata_encode(callers[i].result, output, &size, NULL);
+        first = i ? first : file;
+        first_size = i ? first_size : size;
+        CHECK(file && first && size && size == first_size && !memcmp(file, first, size));
+    }
+    check_refusals(&callers[0]);
+    for (int i = 0; i < THREADS; i++)
+        strata_result_free(callers[i].result);
+    printf("%s\n", task);
+    strata_model_free(model);
+}
+
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        share(argv[i]);
+    return 0;
+}

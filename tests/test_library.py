@@ -1,0 +1,51 @@
+"""libstrata, as a program that embeds it sees it."""
+
+import os
+import re
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import BUILD, ROOT, TASKS, run
+from test_install import make
+
+
+def test_threads_share_every_shipped_model():
+    assert (
+        run("tests/share_model", *(ROOT / f"share/{task}.strata" for task in TASKS)).stdout.split() == TASKS
+    )
+
+
+def test_the_docs_example_builds_against_the_installed_library(scenes, tmp_path):
+    make("install", tmp_path)
+    (package,) = tmp_path.rglob("strata.pc")
+    settings = {
+        **os.environ,
+        "PKG_CONFIG_PATH": str(package.parent),
+        "PKG_CONFIG_SYSROOT_DIR": str(tmp_path),
+        "LD_LIBRARY_PATH": str(package.parent.parent),
+    }
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "strata"], env=settings, text=True)
+    makefile = (BUILD / "Makefile").read_text()
+    compiler = " ".join(re.search(rf"^{name} = (.*)", makefile, re.MULTILINE)[1] for name in ("CC", "CFLAGS"))
+    (tmp_path / "example.c").write_text((ROOT / "docs/library.md").read_text().split("```")[1][1:])
+    words = f"{compiler} -std=c99 -Wall -Wextra -Werror example.c -o example {flags}"
+    subprocess.run(shlex.split(words), cwd=tmp_path, check=True)
+
+    photo = Image.open(sorted(scenes.glob("*.jpg"))[6])
+    photo.save(tmp_path / "photo.ppm")
+    photo.save(tmp_path / "photo.png")
+
+    def example(model):
+        pixels = (tmp_path / "photo.ppm").read_bytes()
+        return subprocess.run([tmp_path / "example", model], input=pixels, env=settings, capture_output=True)
+
+    done = example(next(tmp_path.rglob("depth.strata")))
+    run("strata", "depth", tmp_path / "photo.png", "-o", tmp_path, "--write", "npy,glb")
+    assert done.stdout == (tmp_path / "photo.pred.depth.glb").read_bytes()
+    centre = np.load(tmp_path / "photo.pred.depth.npy")[photo.height // 2, photo.width // 2]
+    assert float(done.stderr.split()[0]) == pytest.approx(centre, rel=1e-4)
+    failed = example("absent.strata")
+    assert failed.returncode == 1 and b"absent.strata" in failed.stderr
