@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds Strata, trains all five tasks under mpirun on generated images, and scores them.
 # Usage: jobs/demo.sh [FOLDER]
+# shellcheck disable=SC2119
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/setup.sh"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Installs what is missing, builds, and runs the tests. Arguments go to pytest.
+# shellcheck disable=SC2119
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"
