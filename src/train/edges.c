@@ -88,9 +88,13 @@ static bool learn(Job *job, EdgeMethod method, int steps, EdgeDetector *detector
     return ok && learn_threshold(job, detector, covering, error);
 }
 
-static void use_for_all_folds(const EdgeDetector *detector, EdgeTraining *training) {
+/* `seen` are the folds that its network may have been trained on. */
+static void offer_by_fold(const EdgeDetector *detector, FoldSet seen, Arena *arena,
+                          EdgeTraining *training) {
+    EdgeDetector *upside_down = NEW_COPY(arena, EdgeDetector, detector, 1);
+    upside_down->cascade.upside_down = true;
     for (int fold = 0; training && fold <= FOLDS; fold++)
-        training->by_fold[fold] = detector;
+        training->by_fold[fold] = in_folds(seen, (Origin){.fold = fold}) ? upside_down : detector;
 }
 
 bool edges_train(Job *job, Section section, EdgeTraining *training, Error *error) {
@@ -99,7 +103,7 @@ bool edges_train(Job *job, Section section, EdgeTraining *training, Error *error
     if (!learn(job, EDGES_CASCADE, 0, detector, &covering, error))
         return false;
     edge_detector_save(detector, section);
-    use_for_all_folds(detector, training);
+    offer_by_fold(detector, job->tuning.fit, job->arena, training);
     return true;
 }
 
@@ -122,7 +126,7 @@ bool edges_reuse(Job *job, const char *path, Section section, EdgeTraining *trai
     if (!team_agree(job->team, read_detector(path, job->arena, &source, &detector, error), error))
         return false;
     edge_detector_save(detector, section);
-    use_for_all_folds(detector, training);
+    offer_by_fold(detector, TRAINING_FOLDS, job->arena, training);
     return true;
 }
 

@@ -8,6 +8,8 @@
 
 /* A border of this many pixel sides, between pure regions, has a weight of 1. */
 static const float USUAL_LENGTH = 12, LONGEST = 150;
+/* Nothing is known within void, but trees that never saw it would fill it with segments. */
+static const float VOID_WEIGHT = 0.1F;
 
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error) {
     *masked = (MaskedPhoto){0};
@@ -31,10 +33,10 @@ Majority *true_majorities(const Sample *sample, LabelMap truth, Regions regions,
 }
 
 BorderLabel border_label(const Majority sides[2], const float areas[2], float length) {
-    if (sides[0].id == NO_VOID && sides[1].id == NO_VOID)
-        return (BorderLabel){0, 0};
+    int voids = (sides[0].id == NO_VOID) + (sides[1].id == NO_VOID);
     float purity = sides[0].pixels / areas[0] * sides[1].pixels / areas[1];
-    return (BorderLabel){sides[0].id != sides[1].id, purity * MIN(length, LONGEST) / USUAL_LENGTH};
+    float trust = voids == 0 ? purity : voids == 2 ? VOID_WEIGHT : 0;
+    return (BorderLabel){sides[0].id != sides[1].id, trust * MIN(length, LONGEST) / USUAL_LENGTH};
 }
 
 /* Systematic sampling: marks at even steps along the weights laid end to end. */

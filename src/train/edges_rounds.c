@@ -13,15 +13,22 @@ enum { PART_TILES, PART_ARCS, PART_MAJORITIES };
 /* A round learns from about this many rows, however many samples there are. */
 enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
 
+typedef struct {
+    const Cascade *cascade;
+    FoldSet seen; /* by the network */
+} Survey;
+
 static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
-    (void)origin;
+    const Survey *survey = context;
+    Cascade cascade = *survey->cascade;
+    cascade.upside_down = in_folds(survey->seen, origin);
     MaskedPhoto masked;
     if (!masked_photo_read(sample, scratch, &masked, error))
         return false;
     if (!masked.truth.ids)
         return true;
-    Fragments fragments = cascade_fragments(context, masked.photo, scratch);
+    Fragments fragments = cascade_fragments(&cascade, masked.photo, scratch);
     Mosaic mosaic = fragments.mosaic;
     record->parts[PART_TILES] = (Bytes){mosaic.tiles, mosaic.tile_count * sizeof(Tile)};
     record->parts[PART_ARCS] = (Bytes){mosaic.arcs, mosaic.arc_count * sizeof(Arc)};
@@ -128,8 +135,9 @@ bool rounds_train(Job *job, Cascade *cascade, Error *error) {
     const Network *network = &cascade->network;
     Arena bulk = team_bulk_arena(job->team);
     size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
-    Pass pass = {"small regions", keep_mosaic, network,
-                 hash_bytes(0, network->weights, weight_bytes), false};
+    Survey survey = {cascade, job->tuning.fit};
+    Pass pass = {"small regions", keep_mosaic, &survey,
+                 hash_bytes(survey.seen, network->weights, weight_bytes), true};
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error);
     for (int round = 0; ok && round < CASCADE_ROUNDS; round++)

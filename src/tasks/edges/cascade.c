@@ -32,8 +32,10 @@ bool cascade_load(Section section, Arena *arena, Cascade *cascade, Error *error)
     return true;
 }
 
-Fragments cascade_fragments(const Network *network, Image photo, Arena *arena) {
-    Contours contours = find_contours(network, photo, arena);
+Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena) {
+    Contours contours = cascade->upside_down
+                            ? find_contours_upside_down(&cascade->network, photo, arena)
+                            : find_contours(&cascade->network, photo, arena);
     Regions regions = oversegment(contours.on_boundary, LEAST_CONTOUR, MOST_FRAGMENTS, arena);
     Outlines outlines = region_outlines(regions.map, arena);
     Mosaic mosaic = mosaic_new(regions, &outlines, &contours, image_lab(photo, arena), arena);
@@ -78,7 +80,7 @@ Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *a
 }
 
 Hierarchy cascade_hierarchy(const Cascade *cascade, Image photo, Arena *arena) {
-    Fragments fragments = cascade_fragments(&cascade->network, photo, arena);
+    Fragments fragments = cascade_fragments(cascade, photo, arena);
     Mosaic mosaic = fragments.mosaic;
     Merging merging = cascade_merge(cascade, mosaic, CASCADE_ROUNDS, arena);
     Hierarchy hierarchy =

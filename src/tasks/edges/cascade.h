@@ -12,6 +12,7 @@ enum { CASCADE_ROUNDS = 3 };
 typedef struct {
     Network network;
     const Forest *forests[CASCADE_ROUNDS];
+    bool upside_down; /* for photographs that the network was trained on; not saved */
 } Cascade;
 
 void cascade_save(const Cascade *cascade, Section section);
@@ -25,7 +26,7 @@ typedef struct {
 } Fragments;
 
 /* `photo` has the working size. */
-Fragments cascade_fragments(const Network *network, Image photo, Arena *arena);
+Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena);
 
 /* Where merging stands, and what became of the first mosaic's tiles and arcs. */
 typedef struct {

@@ -14,10 +14,13 @@ enum {
 /* The network halves its cells three times, so it takes whole blocks of this many pixels a side. */
 enum { CONTOUR_BLOCK = 16 };
 
-/* A pixel's log odds lie at the two channels from here. */
+/* A pixel's place in the first group of four channels. */
 static inline float *contour_pixel(Tensor cells, int x, int y) {
     return tensor_cell(cells, x >> 1, y >> 1) + ((y & 1) << 1 | (x & 1));
 }
+
+/* The log odds of one of the two groups, as pixels. */
+Plane contour_channel(Tensor cells, int channel, int width, int height, Arena *arena);
 
 /* Its layers, without weights. */
 Network contour_network(void);
@@ -32,3 +35,7 @@ typedef struct {
 
 /* The arena owns the result. */
 Contours find_contours(const Network *network, Image photo, Arena *arena);
+
+/* The same, but the network is shown the photograph upside down, as it never was in training. So
+ * on a training photograph it cannot answer from memory, and errs much as it does on a new one. */
+Contours find_contours_upside_down(const Network *network, Image photo, Arena *arena);
