@@ -1,6 +1,7 @@
 #include "tasks/task.h"
 
 #include "tasks/depth/method.h"
+#include "tasks/edges/task.h"
 #include "tasks/order/task.h"
 #include "tasks/scale/task.h"
 #include "tasks/stage/task.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 
 const Task *const TASKS[] = {
-    &ORDER_TASK, &DEPTH_TASK, &SCALE_TASK, &STAGE_TASK, NULL,
+    &ORDER_TASK, &EDGES_TASK, &DEPTH_TASK, &SCALE_TASK, &STAGE_TASK, NULL,
 };
 
 const Task *task_named(const char *name) {
