@@ -74,6 +74,7 @@ static void gradient_matches_finite_differences(void **state) {
     Activations activations;
     network_forward(&network, input, &activations, *state);
     backprop(&network, backprop_transpose(&network, *state), &activations, slope, gradient, *state);
+    double middle = projection(&network, input, slope, *state);
     for (int trial = 0; trial < 60; trial++) {
         /* The first trials take a bias of each layer. */
         size_t index = trial < network.layer_count ? network_offset(&network, trial + 1) - 1
@@ -84,7 +85,10 @@ static void gradient_matches_finite_differences(void **state) {
         weights[index] = usual - 0x1p-11F;
         double lower = projection(&network, input, slope, *state);
         weights[index] = usual;
-        assert_near(gradient[index], (higher - lower) * 0x1p10, 0.05);
+        /* A rectifier's kink may spoil one side. */
+        assert_near(fmin(fabs(gradient[index] - (higher - middle) * 0x1p11),
+                         fabs(gradient[index] - (middle - lower) * 0x1p11)),
+                    0, 0.03);
     }
 }
 
