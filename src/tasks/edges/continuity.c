@@ -8,12 +8,12 @@
 #include <stdlib.h>
 
 enum { HEADING_REACH = 8, MRF_SWEEPS = 20 };
-static const float BREAK_COST = 0.6F;
+static const float BREAK_COST = 0.3F;
 /* The paper's B_min and T. Lengths, its L_min among them, are in pixels at 640 x 480. */
-static const float LEAST_BELIEF = 0.2F, INNER_DROP = 0.05F;
-static const float LEAST_LOOP = 150, LEAST_CHAIN = 100;
+static const float LEAST_BELIEF = 0.35F, INNER_DROP = 0.05F;
+static const float LEAST_LOOP = 300, LEAST_CHAIN = 100;
 /* How far a belief moves to its loop's mean. The paper's 1 lets a loop carry a false edge. */
-static const float LOOP_PULL = 0.5F;
+static const float LOOP_PULL = 0.3F;
 static const float CHAIN_STRAIGHTNESS = 0.9F, CHAIN_GAIN = 0.15F;
 
 /* Two boundaries at a junction, and the cosine of the turn from one onto the other. */
