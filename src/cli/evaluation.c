@@ -13,7 +13,7 @@ static bool read_answer(const Evaluation *evaluation, const char *key, Arena *sc
             continue;
         const char *path =
             prediction_path(evaluation->predictions, key, evaluation->task, output, scratch);
-        bool is_extra = output->policy == OUTPUT_ON_REQUEST && !access(path, F_OK);
+        bool is_extra = output->policy != OUTPUT_ALWAYS && !access(path, F_OK);
         if (output->needed && !output->needed(prediction) && !is_extra)
             continue;
         Bytes file;
