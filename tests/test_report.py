@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import shim
+from support import run, shim, train
 
 MARKUP = "</title></svg><b id='x'>\"R&amp;D\" <!-- 写真"
 
@@ -91,3 +91,16 @@ def test_page_is_whole_fits_a_phone_and_keeps_names_as_text(tmp_path):
 def test_any_name_gives_valid_text(name, tmp_path):
     text = write_report(tmp_path, name).read_text(encoding="utf-8")
     assert not re.search(r"[\x00-\x09\x0b-\x1f]|\b(nan|inf)\b", re.sub("base64,[^']*", "", text))
+
+
+def test_eval_states_the_truth_beside_an_answer_in_words(scenes, tmp_path):
+    model = train("scale", scenes, "--method", "mixture", output=tmp_path / "scale.strata", threads=1)
+    run("strata", "eval", "scale", scenes, "-m", model, "--report", tmp_path / "report.html", threads=1)
+    articles = (tmp_path / "report.html").read_text().split("<article")[1:]
+    assert len(articles) >= 3
+    for article in articles:
+        notes = json.loads((scenes / f"{re.search('<h3>(.*?)</h3>', article)[1]}.json").read_text())
+        _, truth, prediction = re.split("<figcaption>(?:Truth|Prediction)", article)
+        assert f"<dt>kind</dt><dd>{notes['kind']}</dd>" in truth
+        assert "<dt>mean_depth</dt>" in truth
+        assert "<dt>sigma</dt>" in prediction

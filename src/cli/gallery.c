@@ -56,6 +56,25 @@ static Image keep_picture(Image picture, Arena *scratch, Arena *arena) {
     return picture;
 }
 
+/* The truth of a task that answers in words and numbers: the sample's labels, and its mean depth.
+ */
+static bool state_truth(const Sample *sample, Frame frame, Arena *scratch, Error *error) {
+    json_t *facts = json_keep(frame.arena, json_object()), *value;
+    double metres = NAN;
+    if (json_object_get(frame.sample->answer, "mean_depth") &&
+        !sample_mean_depth(sample, scratch, &metres, error))
+        return false;
+    if (isfinite(metres))
+        json_object_set_new(facts, "mean_depth", json_real(metres));
+    const char *name;
+    json_object_foreach ((json_t *)sample->notes.json, name, value) {
+        if (json_is_string(value))
+            json_object_set(facts, name, value);
+    }
+    frame.sample->true_answer = facts;
+    return true;
+}
+
 static bool picture_sample(void *context, size_t entry, Sample *sample, strata_result *result,
                            Arena *scratch, Error *error) {
     const Gallery *gallery = context;
@@ -74,7 +93,7 @@ static bool picture_sample(void *context, size_t entry, Sample *sample, strata_r
     frame.sample->guess = keep_picture(guess, scratch, frame.arena);
     if (prediction.json)
         frame.sample->answer = json_keep(frame.arena, json_incref(prediction.json));
-    return true;
+    return guess.rgb || state_truth(sample, frame, scratch, error);
 }
 
 static void fill_galleries(const Evaluation *evaluation, ReportGallery *galleries, Arena *arena) {

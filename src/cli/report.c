@@ -35,11 +35,14 @@ static const char STYLE[] =
     ".grid{fill:none;stroke:var(--rule)}.mark{fill:var(--accent)}\n"
     ".ideal{stroke:var(--soft);stroke-dasharray:4 4}\n"
     ".curve{fill:none;stroke:var(--accent);stroke-width:2.2;stroke-linejoin:round}\n"
-    "article{margin-bottom:12px}article h3{margin:0}\n"
+    ".gallery{display:grid;gap:12px;grid-template-columns:repeat(auto-fill,minmax(min(100%,480px),"
+    "1fr))}\n"
+    "article h3{margin:0}.pictured{grid-column:1/-1}\n"
     "dl{display:flex;flex-wrap:wrap;gap:0 18px;margin:2px 0 10px;font-size:13px}\n"
     "dl div{display:flex;gap:5px}dt{color:var(--soft)}dd{margin:0;font-weight:600}\n"
-    ".views{display:grid;gap:12px;grid-template-columns:repeat(auto-fill,minmax(280px,1fr))}\n"
-    "figure{margin:0}figure dl{flex-direction:column;font-size:15px}\n"
+    ".views{display:grid;gap:12px;grid-template-columns:repeat(auto-fill,minmax(140px,1fr))}\n"
+    ".pictured .views{grid-template-columns:repeat(auto-fill,minmax(280px,1fr))}\n"
+    "figure{margin:0}figure dl,figure dl div{display:block}figure dd{margin-bottom:4px}\n"
     "figcaption{margin-bottom:3px;color:var(--soft);font-size:13px}\n"
     "img{display:block;width:100%;height:auto;max-height:420px;object-fit:contain;"
     "object-position:left;border-radius:6px}\n";
@@ -149,19 +152,22 @@ static void write_view(Buffer *page, const char *caption, Image picture, const j
 }
 
 static void write_gallery(Buffer *page, const ReportGallery *gallery, const json_t *of_set) {
-    if (gallery->count)
-        html_element(page, "h2", gallery->title);
+    if (!gallery->count)
+        return;
+    html_element(page, "h2", gallery->title);
+    buffer_printf(page, "<div class='gallery'>");
     for (size_t i = 0; i < gallery->count; i++) {
         const ReportSample *sample = &gallery->samples[i];
-        buffer_printf(page, "<article class='card'>");
+        buffer_printf(page, "<article class='card%s'>", sample->guess.rgb ? " pictured" : "");
         html_element(page, "h3", sample->key);
         write_facts(page, sample->figures, of_set);
         buffer_printf(page, "<div class='views'>\n");
         write_view(page, "Photograph", sample->photo, NULL);
-        write_view(page, "Truth", sample->truth, NULL);
+        write_view(page, "Truth", sample->truth, sample->true_answer);
         write_view(page, "Prediction", sample->guess, sample->answer);
         buffer_printf(page, "</div></article>\n");
     }
+    buffer_printf(page, "</div>\n");
 }
 
 Bytes report_html(const ReportPage *report, Arena *arena) {

@@ -9,7 +9,7 @@ typedef struct {
     const char *key;
     const json_t *figures;
     Image photo, truth, guess;
-    const json_t *answer; /* its numbers and texts are shown when there is no `guess` */
+    const json_t *answer, *true_answer; /* their numbers and texts stand in for a missing picture */
 } ReportSample;
 
 typedef struct {

@@ -22,7 +22,7 @@ double shim_report(const char *name, const char *figures_text, uint8_t *rgb, int
         {"Confusion", "predicted", "true", COUNT_OF(names), NULL, confusion, names, false},
         {"Empty", "x", "y", 0, NULL, NULL, NULL, false}};
     Image photo = {width, height, rgb};
-    ReportSample samples[] = {{name, figures, photo, photo, photo, NULL},
+    ReportSample samples[] = {{name, figures, photo, photo, photo, NULL, NULL},
                               {"plain", NULL, photo, .answer = figures}};
     ReportPage page = {"stage",
                        name,
