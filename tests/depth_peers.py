@@ -40,7 +40,10 @@ def opencv_responses(rgb):
 def opencv_energies(rgb, cell):
     size = rgb.shape[1] // cell, rgb.shape[0] // cell
     means = [
-        [cv2.resize(power, size, interpolation=cv2.INTER_AREA) for power in (np.abs(response), response * response)]
+        [
+            cv2.resize(power, size, interpolation=cv2.INTER_AREA)
+            for power in (np.abs(response), response * response)
+        ]
         for response in opencv_responses(rgb)
     ]
     return np.concatenate(np.swapaxes(means, 0, 1))
@@ -48,7 +51,9 @@ def opencv_energies(rgb, cell):
 
 def our_superpixels(rgb, sigma, coarseness, least_area):
     ids = np.empty(rgb.shape[:2], np.int32)
-    count = shim("shim_superpixels", rgb, rgb.shape[1], rgb.shape[0], sigma, float(coarseness), least_area, ids)
+    count = shim(
+        "shim_superpixels", rgb, rgb.shape[1], rgb.shape[0], sigma, float(coarseness), least_area, ids
+    )
     assert count == ids.max() + 1
     return ids
 
@@ -101,7 +106,11 @@ class Multiscale:
             second = np.append(index[:, side:], index[side:])
             pick = sparse.identity(index.size, format="csr")
             weights = np.append(across[inside][:, :-side], down[inside][:-side])
-            yield sparse.kron(windows(height, side), windows(width, side), "csr"), pick[first] - pick[second], weights
+            yield (
+                sparse.kron(windows(height, side), windows(width, side), "csr"),
+                pick[first] - pick[second],
+                weights,
+            )
 
     def normal_equations(self):
         matrix = sparse.diags(np.float64(self.trust.ravel()))
@@ -126,7 +135,9 @@ def highs_optimum(matrix, targets, bounds=0, method="highs", **options):
     """The least l1_objective, from the dual programme, which HiGHS solves far faster than the primal."""
     limits = [(-1, 1)] * (len(targets) - bounds) + [(0, 1)] * bounds
     zeros = np.zeros(matrix.shape[1])
-    result = optimize.linprog(-targets, A_eq=matrix.T, b_eq=zeros, bounds=limits, method=method, options=options)
+    result = optimize.linprog(
+        -targets, A_eq=matrix.T, b_eq=zeros, bounds=limits, method=method, options=options
+    )
     assert result.success, result.message
     return -result.fun
 
@@ -146,7 +157,9 @@ def facet_terms(seed, rows, columns):
     def term(target, *parts):
         for (row, column), (y, x), factor in parts:
             first = 3 * (row * columns + column)
-            entries.extend((len(targets), first + k, factor * v) for k, v in enumerate((x - column, y - row, 1)))
+            entries.extend(
+                (len(targets), first + k, factor * v) for k, v in enumerate((x - column, y - row, 1))
+            )
         targets.append(target)
 
     for facet in np.ndindex(rows, columns):

@@ -49,7 +49,9 @@ def home(tmp_path_factory):
 @functools.cache
 def model(home, method, *options):
     options = options or (() if method in ("mean", "gaussian") else ("--scales", "1", "--no-column"))
-    return train("depth", home / "fit", "--method", method, *options, output=home / f"{method}{len(options)}.strata")
+    return train(
+        "depth", home / "fit", "--method", method, *options, output=home / f"{method}{len(options)}.strata"
+    )
 
 
 def predict(photo, model_path, out, *options, **settings):
@@ -80,7 +82,9 @@ def test_flat_and_odd_images_give_finite_positive_depths(home, method, tmp_path)
 def test_anchors_are_met_and_lessen_sigma(home, method, tmp_path):
     photo, wanted = home / "test/s0.png", ("--write", "npy,uncertainty")
     free = predict(photo, model(home, method), tmp_path / "free", *wanted)
-    held = predict(photo, model(home, method), tmp_path, *wanted, "--anchor", "58,40,20", "--anchor", "5,44,15")
+    held = predict(
+        photo, model(home, method), tmp_path, *wanted, "--anchor", "58,40,20", "--anchor", "5,44,15"
+    )
     assert np.load(held("npy"))[[40, 44], [58, 5]] == pytest.approx([20, 15], rel=0.03)
     assert np.load(held("uncertainty.npy"))[40, 58] < np.load(free("uncertainty.npy"))[40, 58] / 2
 
@@ -92,13 +96,19 @@ def test_an_anchor_outside_the_photograph_is_refused(home, tmp_path):
 
 def test_the_written_planes_give_the_written_depths(home, tmp_path):
     written = predict(home / "test/s1.png", model(home, "planes"), tmp_path, "--fov", "80")
-    camera, planes = json.loads(written("json").read_text())["camera"], json.loads(written("planes.json").read_text())
+    camera, planes = (
+        json.loads(written("json").read_text())["camera"],
+        json.loads(written("planes.json").read_text()),
+    )
     ids = np.array(Image.open(written("seg.png")))
     y, x = np.indices(ids.shape)
-    rays = np.dstack([(x - camera["cx"]) / camera["fx"], (y - camera["cy"]) / camera["fy"], np.ones(ids.shape)])
+    rays = np.dstack(
+        [(x - camera["cx"]) / camera["fx"], (y - camera["cy"]) / camera["fy"], np.ones(ids.shape)]
+    )
     points = rays * np.load(written("npy"))[..., None]
     alpha, normal, distance = (
-        np.array([plane[field] for plane in planes["planes"]])[ids] for field in ("alpha", "normal", "distance")
+        np.array([plane[field] for plane in planes["planes"]])[ids]
+        for field in ("alpha", "normal", "distance")
     )
     np.testing.assert_allclose((alpha * points).sum(2), 1, atol=1e-3)
     np.testing.assert_allclose((normal * points).sum(2), -distance, rtol=1e-3)
@@ -125,7 +135,9 @@ def test_the_validation_score_is_that_of_eval(home, tmp_path):
 @pytest.mark.parametrize(("unit", "scale"), [(1, 1000), (1000, 10), (0.001, 1000)])
 def test_the_png_holds_near_and_far_depths(unit, scale, tmp_path):
     data = hazy_set(tmp_path / "set", 9, 3, unit)
-    written = predict(data / "s0.png", train("depth", data, "--method", "mean", output=tmp_path / "m"), tmp_path)
+    written = predict(
+        data / "s0.png", train("depth", data, "--method", "mean", output=tmp_path / "m"), tmp_path
+    )
     depth, levels = np.load(written("npy")), np.array(Image.open(written("png")))
     recorded = json.loads(written("json").read_text())["depth_scale"]
     assert recorded in (scale, scale / 2) and levels.min() > 0
@@ -180,8 +192,12 @@ def test_protocols_score_as_numpy_does(protocol, tmp_path):
     scored = [errors(*pair) for pair in ([np.hstack(pairs)] if laser else pairs)]
     for name in scored[0]:
         assert found[name] == pytest.approx(np.mean([one[name] for one in scored]), rel=1e-4), name
-    assert found["scale_invariant"] == pytest.approx(np.mean([np.log(g / t).std() for g, t in pairs]), rel=1e-4)
-    assert found["false_sky"] == pytest.approx(np.mean(np.hstack(skies) if laser else [s.mean() for s in skies]))
+    assert found["scale_invariant"] == pytest.approx(
+        np.mean([np.log(g / t).std() for g, t in pairs]), rel=1e-4
+    )
+    assert found["false_sky"] == pytest.approx(
+        np.mean(np.hstack(skies) if laser else [s.mean() for s in skies])
+    )
     misses, sigma = abs(np.log10(np.divide(*np.hstack(pairs)))), np.concatenate(sigmas)
     surest, _, least_sure = np.array_split(misses[np.argsort(sigma)], 3)
     assert found["within_sigma"] == pytest.approx(np.mean(misses <= sigma), rel=1e-4)
@@ -197,13 +213,19 @@ def test_without_a_depth_map_the_sky_the_level_and_the_order_are_scored(tmp_path
     guess[18:20] = 1
     np.save(tmp_path / "a.pred.depth.npy", guess)
     found = evaluate("depth", data, "--predictions", tmp_path)
-    assert [found["sky_iou"], found["scale_log10"], found["order"]] == pytest.approx([8 / 12, 2, 0.5], rel=1e-3)
+    assert [found["sky_iou"], found["scale_log10"], found["order"]] == pytest.approx(
+        [8 / 12, 2, 0.5], rel=1e-3
+    )
     assert "rel" not in found
 
 
 @pytest.mark.parametrize(
     ("guess", "cause"),
-    [(np.ones((5, 5)), "is 5x5"), (np.zeros((6, 8)), "not positive"), (np.full((6, 8), np.nan), "not positive")],
+    [
+        (np.ones((5, 5)), "is 5x5"),
+        (np.zeros((6, 8)), "not positive"),
+        (np.full((6, 8), np.nan), "not positive"),
+    ],
 )
 def test_a_faulty_prediction_is_named(guess, cause, tmp_path):
     data = write_sample(tmp_path / "set", "odd", np.zeros((6, 8, 3)), np.ones((6, 8)))

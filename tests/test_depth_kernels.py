@@ -20,7 +20,9 @@ def blotches(seed, height, width):
 @pytest.mark.parametrize(("height", "width", "cell"), [(48, 208, 16), (8, 72, 8), (12, 64, 4), (2, 2, 2)])
 def test_filter_energies_are_opencvs(height, width, cell):
     rgb = blotches(cell, height, width)
-    np.testing.assert_allclose(peers.our_energies(rgb, cell), peers.opencv_energies(rgb, cell), rtol=4e-3, atol=0.05)
+    np.testing.assert_allclose(
+        peers.our_energies(rgb, cell), peers.opencv_energies(rgb, cell), rtol=4e-3, atol=0.05
+    )
 
 
 def test_filter_histograms_count_the_responses():
@@ -56,7 +58,10 @@ def test_quadratic_field_is_spsolves(height, width):
     arrays[1] = (random.random((height, width)) < 0.1) + 1e-3
     arrays[2:4] = 10 ** random.uniform(-2, 2, (2, height, width))
     target, trust, across, down, step_across, step_down = np.float64(arrays)
-    index, pick = np.arange(height * width).reshape(height, width), sparse.identity(height * width, format="csr")
+    index, pick = (
+        np.arange(height * width).reshape(height, width),
+        sparse.identity(height * width, format="csr"),
+    )
     differences = pick[np.append(index[:, 1:], index[1:])] - pick[np.append(index[:, :-1], index[:-1])]
     weighted = differences.T @ sparse.csr_matrix(np.diag(np.append(across[:, :-1], down[:-1])))
     load = (trust * target).ravel() + weighted @ np.append(step_across[:, :-1], step_down[:-1])
@@ -76,7 +81,9 @@ def test_gaussian_field_is_spsolves(height, width, scales):
 def test_laplacian_field_reaches_the_optimum_of_highs(height, width, scales):
     field = peers.Multiscale(scales, height, width, [5, 2, 3][:scales])
     terms = field.absolute_terms()
-    assert peers.l1_objective(*terms, field.ours(1e-4)) == pytest.approx(peers.highs_optimum(*terms), rel=1e-4)
+    assert peers.l1_objective(*terms, field.ours(1e-4)) == pytest.approx(
+        peers.highs_optimum(*terms), rel=1e-4
+    )
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (6, 8)])
@@ -118,7 +125,9 @@ def test_a_mirror_fits_as_doubled_rows_do(table):
 
 
 def test_least_absolute_errors_reach_the_optimum_of_highs(table):
-    assert peers.l1_objective(*table, regress(*table, ABSOLUTE)) == pytest.approx(peers.highs_optimum(*table), rel=2e-3)
+    assert peers.l1_objective(*table, regress(*table, ABSOLUTE)) == pytest.approx(
+        peers.highs_optimum(*table), rel=2e-3
+    )
 
 
 def test_fractional_errors_reach_scipys_minimum(table):

@@ -88,7 +88,17 @@ def anchor_gain(scratch, name, *model):
     for count in 0, 1, 10:
         out = scratch / "anchored-out"
         for key in keys:
-            run("strata", "depth", folder / f"{key}.jpg", *model, "-o", out, "--write", "npy", *options[key][:count])
+            run(
+                "strata",
+                "depth",
+                folder / f"{key}.jpg",
+                *model,
+                "-o",
+                out,
+                "--write",
+                "npy",
+                *options[key][:count],
+            )
         found = evaluate("depth", folder, "--predictions", out, "--protocol", "nyu")
         yield from figures(f"nyu, {name}, {count} anchors", found)
 

@@ -18,7 +18,9 @@ def features(scratch):
     def each(work, *settings):
         return seconds(lambda: [work(rgb, *settings) for rgb in images]) / len(images)
 
-    np.testing.assert_allclose(peers.our_energies(images[0], 16), peers.opencv_energies(images[0], 16), 5e-3, 0.05)
+    np.testing.assert_allclose(
+        peers.our_energies(images[0], 16), peers.opencv_energies(images[0], 16), 5e-3, 0.05
+    )
     ours, theirs = each(peers.our_energies, 16), each(peers.opencv_energies, 16)
     yield speedup("filter bank with its sums, against OpenCV", ours, theirs, 4)
 
@@ -30,7 +32,7 @@ def features(scratch):
 
 
 def fastest_highs(*programme):
-    """The optimum, and the time of the better of HiGHS's two methods, each at the loosest useful tolerance."""
+    """The optimum, and the time of the quicker of HiGHS's two methods."""
     optima = []
     options = {"highs-ds": {}, "highs-ipm": {"ipm_optimality_tolerance": 1e-3}}
     times = [
@@ -44,7 +46,9 @@ def solvers(_):
     field = peers.Multiscale(1, 30, 40, [6, 0.3, 0.01])
     matrix, load = field.normal_equations()
     np.testing.assert_allclose(field.ours(), spsolve(matrix, load), atol=1e-4)
-    theirs = min(seconds(lambda o=order: spsolve(matrix, load, o), 2) for order in ("NATURAL", "MMD_AT_PLUS_A"))
+    theirs = min(
+        seconds(lambda o=order: spsolve(matrix, load, o), 2) for order in ("NATURAL", "MMD_AT_PLUS_A")
+    )
     yield speedup("Gaussian MAP, against SciPy's spsolve", seconds(field.ours, 10), theirs, 20)
 
     field = peers.Multiscale(2, 30, 40, [4, 0.15, 0.01])
@@ -55,7 +59,10 @@ def solvers(_):
 
     matrix, targets, bounds = peers.facet_terms(3, 18, 22)
     optimum, theirs = fastest_highs(matrix, targets, bounds)
-    assert peers.l1_objective(matrix, targets, peers.our_l1(matrix, targets, bounds, 1e-3), bounds) < 1.001 * optimum
+    assert (
+        peers.l1_objective(matrix, targets, peers.our_l1(matrix, targets, bounds, 1e-3), bounds)
+        < 1.001 * optimum
+    )
     ours = seconds(lambda: peers.our_l1(matrix, targets, bounds, 1e-3))
     yield speedup("planes' MAP to 0.1%, against HiGHS", ours, theirs, 10)
 
