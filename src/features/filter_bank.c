@@ -182,7 +182,7 @@ static INLINE void store_histograms(const Tile *tile, int cell, int cells, size_
 
 KERNEL static void pool_cell_row(const ColourPlanes *colour, int cell, int cell_row,
                                  const FilterCells *result) {
-    _Alignas(64) Tile tile;
+    _Alignas(64) Tile tile = {0};
     int width = colour->channel[0].width;
     for (int left = 0; left < width; left += TILE) {
         for (int channel = 0; channel < 3; channel++)
