@@ -5,7 +5,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { CHUNK = 512, MOST_STEPS = 32000 };
+enum { CHUNK = 512, ROW_STEPS = 32000, TOTAL_STEPS = 1 << 30 };
 
 typedef struct {
     _Alignas(ARENA_ALIGNMENT) float gradients[CHUNK], curvatures[CHUNK], losses[CHUNK];
@@ -90,8 +90,8 @@ Draw gradients_plan(const double sums[TERMS], const float largest[TERMS], double
         gradient = MAX(gradient, 1 / draw.by_gradient);
         curvature = MAX(curvature, 1 / draw.by_curvature);
     }
-    draw.gradient_step = (float)(gradient / MOST_STEPS);
-    draw.curvature_step = (float)(curvature / MOST_STEPS);
+    draw.gradient_step = (float)MAX(gradient / ROW_STEPS, sums[TERM_STEEPNESS] / TOTAL_STEPS);
+    draw.curvature_step = (float)MAX(curvature / ROW_STEPS, sums[TERM_CURVATURE] / TOTAL_STEPS);
     return draw;
 }
 
@@ -114,7 +114,7 @@ KERNEL static void draw_rows(const BinnedRows *binned, Tile *tile, const BoostSe
         for (size_t i = 0; i < count; i++) {
             uint32_t bits = scramble(keys[i] + draw.seed);
             float lot = (float)(int32_t)(bits >> 8) * 0x1p-24F;
-            float dither = (float)(int32_t)(bits & 255) * 0x1p-8F;
+            float dither = (float)(int32_t)(bits * 0x9e3779b1U >> 8) * 0x1p-24F;
             float chance = draw.sure + fabsf(chunk.gradients[i]) * draw.by_gradient +
                            chunk.curvatures[i] * draw.by_curvature;
             float boost = lot < chance ? 1 / MIN(chance, 1) : 0;

@@ -2,7 +2,11 @@
  *
  * A row is drawn with a chance that grows with its gradient and its curvature, and is weighted by
  * the inverse of that chance (after Ibragimov and Gusev, 2019), so rows that are already well
- * fitted cost little. Rounding is dithered, which keeps the sums unbiased (Shi et al., 2022). */
+ * fitted cost little. Rounding is dithered, which keeps the sums unbiased (Shi et al., 2022).
+ *
+ * The step grows with the data, so that the magnitudes of all ranks' rows add up to 2^30 steps at
+ * most, on average. Chance moves that sum by a few percent, so 32 bits hold it for any number of
+ * rows. */
 #pragma once
 
 #include "learn/boost/binned.h"

@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct {
-    int64_t gradient, curvature;
+    int64_t sums;          /* as in a bin */
     Histogram *histograms; /* cumulative, for each drawn feature; NULL if it will not split */
     bool counted;          /* else `histograms` are still its parent's */
 } Node;
@@ -54,25 +54,23 @@ static void draw_features(Grower *grower, uint64_t seed) {
 }
 
 static INLINE void accumulate(Histogram *histogram) {
-    int64_t gradient = 0, curvature = 0;
-    for (int bin = 0; bin < TREE_BINS; bin++) {
-        histogram->gradients[bin] = gradient += histogram->gradients[bin];
-        histogram->curvatures[bin] = curvature += histogram->curvatures[bin];
-    }
+    int64_t sum = 0;
+    for (int bin = 0; bin < TREE_BINS; bin++)
+        histogram->bins[bin] = sum += histogram->bins[bin];
 }
 
 /* The best split's gain as a float's bits, with its threshold in the lowest of them, so that one
  * integer maximum finds both. Below TREE_BINS when no split gains. */
 static INLINE int32_t bid(const Histogram *histogram, float l2, float least) {
-    int64_t gradient = histogram->gradients[TREE_BINS - 1];
-    int64_t curvature = histogram->curvatures[TREE_BINS - 1];
+    int32_t gradient = gradient_of(histogram->bins[TREE_BINS - 1]);
+    int32_t curvature = curvature_of(histogram->bins[TREE_BINS - 1]);
     float unsplit = (float)gradient * ((float)gradient / ((float)curvature + l2));
     int32_t best = 0;
     for (int bin = 0; bin < TREE_BINS; bin++) {
-        float left = (float)histogram->gradients[bin];
-        float right = (float)(gradient - histogram->gradients[bin]);
-        float left_weight = (float)histogram->curvatures[bin];
-        float right_weight = (float)(curvature - histogram->curvatures[bin]);
+        float left = (float)gradient_of(histogram->bins[bin]);
+        float right = (float)(gradient - gradient_of(histogram->bins[bin]));
+        float left_weight = (float)curvature_of(histogram->bins[bin]);
+        float right_weight = (float)(curvature - curvature_of(histogram->bins[bin]));
         float gain = left * (left / (left_weight + l2)) + right * (right / (right_weight + l2));
         gain = MIN(left_weight, right_weight) >= least ? gain - unsplit : 0;
         int32_t bits;
@@ -93,17 +91,15 @@ KERNEL static void bid_for_feature(Grower *grower, int level, int node, int feat
     if (!level)
         return;
     Histogram *restrict other = &grower->nodes[node ^ 1].histograms[feature];
-    for (int bin = 0; bin < TREE_BINS; bin++) {
-        other->gradients[bin] -= own->gradients[bin];
-        other->curvatures[bin] -= own->curvatures[bin];
-    }
+    for (int bin = 0; bin < TREE_BINS; bin++)
+        other->bins[bin] -= own->bins[bin];
     bids[(place ^ 1) * grower->feature_count] = bid(other, grower->l2, grower->least_curvature);
 }
 
 /* Sets the node's split, if it has one, and its children's sums. */
 static void split_node(Grower *grower, Tree tree, int level, int index) {
     Node *node = &grower->nodes[index], *left = &grower->nodes[2 * index], *right = left + 1;
-    *left = (Node){.gradient = node->gradient, .curvature = node->curvature};
+    *left = (Node){.sums = node->sums};
     *right = (Node){0};
     if (!node->histograms)
         return;
@@ -116,13 +112,11 @@ static void split_node(Grower *grower, Tree tree, int level, int index) {
     int threshold = bids[best] % TREE_BINS;
     tree.features[index] = (uint16_t)grower->features[best];
     tree.thresholds[index] = (uint8_t)threshold;
-    left->gradient = node->histograms[best].gradients[threshold];
-    left->curvature = node->histograms[best].curvatures[threshold];
-    right->gradient = node->gradient - left->gradient;
-    right->curvature = node->curvature - left->curvature;
-    Node *lighter = left->curvature <= right->curvature ? left : right;
+    left->sums = node->histograms[best].bins[threshold];
+    right->sums = node->sums - left->sums;
+    Node *lighter = curvature_of(left->sums) <= curvature_of(right->sums) ? left : right;
     Node *heavier = lighter == left ? right : left;
-    if ((float)heavier->curvature >= 2 * grower->least_curvature) {
+    if ((float)curvature_of(heavier->sums) >= 2 * grower->least_curvature) {
         lighter->counted = true;
         heavier->histograms = node->histograms;
     }
@@ -155,8 +149,8 @@ static size_t search_level(Grower *grower, Team *team, const Tile *tiles, size_t
 }
 
 static float leaf_value(const Grower *grower, const Node *node, Draw draw) {
-    double step = -(double)node->gradient * draw.gradient_step /
-                  (((double)node->curvature + grower->l2) * draw.curvature_step);
+    double step = -(double)gradient_of(node->sums) * draw.gradient_step /
+                  (((double)curvature_of(node->sums) + grower->l2) * draw.curvature_step);
     if (grower->settings->loss == LOSS_LOGISTIC) /* where the curvature vanishes, Newton leaps */
         step = CLAMP(step, -5, 5);
     /* Eight bits, so that the model file compresses. Later trees make up the rest. */
@@ -180,10 +174,8 @@ int grow_tree(Grower *grower, Team *team, const Tile *tiles, size_t tile_count, 
     Histogram *room = grower->pool;
     for (int level = 0; level < tree.depth; level++) {
         size_t made = search_level(grower, team, tiles, tile_count, tree, level, room);
-        if (!level) {
-            root->gradient = room->gradients[TREE_BINS - 1];
-            root->curvature = room->curvatures[TREE_BINS - 1];
-        }
+        if (!level)
+            root->sums = room->bins[TREE_BINS - 1];
         room += made;
         reached = made ? level : reached;
         for (int node = 1 << level; node < 2 << level; node++)

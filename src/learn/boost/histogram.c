@@ -6,8 +6,6 @@
 #include <omp.h>
 #include <string.h>
 
-enum { MOST_PENDING_ROWS = 1 << 16 };
-
 typedef struct {
     uint32_t row, offset; /* of its slot's words */
     int64_t pair;
@@ -15,7 +13,8 @@ typedef struct {
 
 struct Counters {
     int threads;
-    int64_t **words; /* for each thread: slots x features x TREE_BINS, zero between levels */
+    int64_t *
+        *words; /* slots x features x TREE_BINS for each thread but the first, which needs none */
     Entry **entries;
 };
 
@@ -26,7 +25,7 @@ Counters *counters_new(int most_slots, int feature_count, Arena *arena) {
     counters->entries = NEW(arena, Entry *, counters->threads);
     size_t words = (size_t)most_slots * feature_count * TREE_BINS;
     for (int thread = 0; thread < counters->threads; thread++) {
-        counters->words[thread] = NEW_ZERO(arena, int64_t, words);
+        counters->words[thread] = NEW(arena, int64_t, thread ? words : 0);
         counters->entries[thread] = NEW(arena, Entry, TILE_MOST_ROWS);
     }
     return counters;
@@ -72,12 +71,9 @@ __attribute__((noinline)) static void count_tile(BinSpan rows, const LevelPlan *
         count_features(rows, plan->features + at, 1, entries, count, words + at * TREE_BINS);
 }
 
-KERNEL static void empty_words(int64_t *restrict words, Histogram *restrict histogram) {
-    for (int bin = 0; bin < TREE_BINS; bin++) {
-        histogram->gradients[bin] += words[bin] >> 32;
-        histogram->curvatures[bin] += words[bin] & UINT32_MAX;
-        words[bin] = 0;
-    }
+KERNEL static void add_words(const int64_t *restrict words, Histogram *restrict histogram) {
+    for (int bin = 0; bin < TREE_BINS; bin++)
+        histogram->bins[bin] += words[bin];
 }
 
 void histograms_build(Counters *counters, const BinnedRows *binned, const Tile *tiles,
@@ -88,31 +84,21 @@ void histograms_build(Counters *counters, const BinnedRows *binned, const Tile *
         offsets[code] = plan->slots[code] * plan->feature_count * TREE_BINS;
 #pragma omp parallel num_threads(counters->threads) if (tile_count > 1)
     {
-        int64_t *words = counters->words[omp_get_thread_num()];
-        Entry *entries = counters->entries[omp_get_thread_num()];
-        size_t pending = 0;
-#pragma omp for
-        for (size_t i = 0; i < total; i++)
-            memset(&histograms[i], 0, sizeof *histograms);
+        int own = omp_get_thread_num(), threads = omp_get_num_threads();
+        int64_t *words = own ? counters->words[own] : (int64_t *)histograms;
+        Entry *entries = counters->entries[own];
+        memset(words, 0, total * sizeof *histograms);
 #pragma omp for schedule(dynamic)
         for (size_t index = 0; index < tile_count; index++) {
             const Tile *tile = &tiles[index];
             BinSpan rows = binned_span(binned, tile->first, tile->count);
             if (plan->level)
                 tree_descend(plan->tree, plan->level - 1, plan->level, rows, tile->codes);
-            size_t count = select_rows(tile, offsets, entries);
-            if ((pending += count) > MOST_PENDING_ROWS) {
-#pragma omp critical(boost_histograms)
-                for (size_t i = 0; i < total; i++)
-                    empty_words(words + i * TREE_BINS, &histograms[i]);
-                pending = count;
-            }
-            count_tile(rows, plan, entries, count, words);
+            count_tile(rows, plan, entries, select_rows(tile, offsets, entries), words);
         }
-        int threads = omp_get_num_threads();
 #pragma omp for nowait
         for (size_t i = 0; i < total; i++)
-            for (int thread = 0; thread < threads; thread++)
-                empty_words(counters->words[thread] + i * TREE_BINS, &histograms[i]);
+            for (int thread = 1; thread < threads; thread++)
+                add_words(counters->words[thread] + i * TREE_BINS, &histograms[i]);
     }
 }

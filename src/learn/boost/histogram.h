@@ -1,15 +1,22 @@
 /* Summing one level's histograms over a rank's rows.
  *
- * A thread keeps a row's gradient and curvature in the halves of one 64-bit word, so that a bin
- * takes a single addition, and empties its words into the wide sums before a half can overflow.
- * The wide sums hold 2^48 rows. */
+ * A bin is one word, with the gradients in its upper half and the curvatures in its lower, so a
+ * row takes a single addition. The rounding in gradients.h keeps both halves from overflowing. */
 #pragma once
 
 #include "learn/boost/gradients.h"
 
 typedef struct {
-    int64_t gradients[TREE_BINS], curvatures[TREE_BINS];
+    int64_t bins[TREE_BINS];
 } Histogram;
+
+static inline int32_t gradient_of(int64_t bin) {
+    return (int32_t)(bin >> 32);
+}
+
+static inline int32_t curvature_of(int64_t bin) {
+    return (int32_t)(bin & INT32_MAX);
+}
 
 typedef struct {
     Tree tree; /* grown down to `level` */
