@@ -13,7 +13,7 @@ from seeds import PARSER_SEEDS, SAVED_STATE_SEEDS
 from support import BUILD, ROOT, run, synth, train
 
 HOME = BUILD / "fuzz"
-FLAGS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+FLAGS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -Wno-pass-failed"
 # clang does not say that AddressSanitizer is on, and the arenas need to know.
 DEFINES = f"-D__SANITIZE_ADDRESS__ -include {ROOT}/tests/fuzz/one_target.h"
 
