@@ -58,34 +58,61 @@ static void add_detours(const SegmentGraph *graph, const Contact *contact, const
     out[2] = sign * (forward - backward);
 }
 
+enum { FITS = 3 };
+
+/* How a segment fares against all its neighbours. */
+typedef struct {
+    float nearness[FITS];
+    float wins, weighted_odds, surest_win, surest_loss, nearness_around, log_degree;
+} Standing;
+
+static Standing standing_of(const SegmentGraph *graph, int index, const float *log_odds,
+                            const float *weights, const float *const fits[FITS]) {
+    const Segment *segment = &graph->segments[index];
+    Standing standing = {{fits[0][index], fits[1][index], fits[2][index]},
+                         .log_degree = log1pf((float)segment->contact_count)};
+    float total = 0.1F;
+    for (int i = 0; i < segment->contact_count; i++) {
+        int contact = segment->contacts[i];
+        float odds = seen_from(graph, log_odds, contact, index);
+        total += weights[contact];
+        standing.wins += odds / (1 + fabsf(odds)) / (float)segment->contact_count;
+        standing.weighted_odds += weights[contact] * odds;
+        standing.surest_win = MAX(standing.surest_win, odds);
+        standing.surest_loss = MIN(standing.surest_loss, odds);
+        standing.nearness_around +=
+            weights[contact] * fits[0][contact_other(&graph->contacts[contact], index)];
+    }
+    standing.weighted_odds /= total;
+    standing.nearness_around /= total;
+    return standing;
+}
+
 float *context_rows(const SegmentGraph *graph, const float *log_odds, float unit, Arena *arena) {
-    enum { FITS = 3 };
+    enum { STANDING_DIMS = sizeof(Standing) / sizeof(float) };
     int count = graph->contact_count;
     float *rows = NEW(arena, float, 2 * (size_t)count * CONTEXT_DIMS);
     float *leanings = NEW(arena, float, count), *weights = NEW(arena, float, count);
-    float *wins = NEW_ZERO(arena, float, graph->segment_count);
     for (int i = 0; i < count; i++) {
         leanings[i] = tanhf(log_odds[i] / 2);
         weights[i] = sqrtf((float)graph->contacts[i].length / (64 * unit));
-        wins[graph->contacts[i].first] += leanings[i];
-        wins[graph->contacts[i].second] -= leanings[i];
     }
     const float *fits[FITS] = {fit_nearness(graph, log_odds, NULL, 0.05F, arena),
                                fit_nearness(graph, log_odds, weights, 0.3F, arena),
                                fit_nearness(graph, leanings, NULL, 1, arena)};
+    float *standings = NEW(arena, float, (size_t)graph->segment_count *STANDING_DIMS);
+    for (int i = 0; i < graph->segment_count; i++) {
+        Standing standing = standing_of(graph, i, log_odds, weights, fits);
+        memcpy(standings + (size_t)i * STANDING_DIMS, &standing, sizeof standing);
+    }
     for (int i = 0; i < count; i++) {
-        int first = graph->contacts[i].first, second = graph->contacts[i].second;
-        float first_degree = (float)graph->segments[first].contact_count;
-        float second_degree = (float)graph->segments[second].contact_count;
+        size_t first = graph->contacts[i].first, second = graph->contacts[i].second;
         float *row = rows + 2 * (size_t)i * CONTEXT_DIMS, *out = row;
         *out++ = log_odds[i];
         *out++ = leanings[i];
         *out++ = log_odds[i] * logf(weights[i]);
-        *out++ = (wins[first] - leanings[i]) / first_degree -
-                 (wins[second] + leanings[i]) / second_degree;
-        *out++ = logf(first_degree / second_degree);
-        for (int k = 0; k < FITS; k++)
-            *out++ = fits[k][first] - fits[k][second];
+        for (int k = 0; k < STANDING_DIMS; k++)
+            *out++ = standings[first * STANDING_DIMS + k] - standings[second * STANDING_DIMS + k];
         add_detours(graph, &graph->contacts[i], log_odds, leanings, out);
         for (int k = 0; k < CONTEXT_DIMS; k++)
             row[CONTEXT_DIMS + k] = -row[k];
@@ -93,10 +120,14 @@ float *context_rows(const SegmentGraph *graph, const float *log_odds, float unit
     return rows;
 }
 
-float *stage_scores(const Linear *stage, const float *rows, int contact_count, Arena *arena) {
-    float *row_scores = NEW(arena, float, 2 * (size_t)contact_count);
-    linear_predict(stage, rows, 2 * (size_t)contact_count, row_scores);
-    return opposed_scores(row_scores, contact_count, arena);
+const float *stage_scores(const Linear *stage, const SegmentGraph *graph, const float *log_odds,
+                          float unit, Arena *arena) {
+    size_t count = graph->contact_count;
+    float *row_scores = NEW(arena, float, 2 * count), *scores = NEW(arena, float, count);
+    linear_predict(stage, context_rows(graph, log_odds, unit, arena), 2 * count, row_scores);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = log_odds[i] + row_scores[2 * i] - row_scores[2 * i + 1];
+    return scores;
 }
 
 const float *boosted_scores(const BoostedModel *model, const View *view, Arena *arena) {
@@ -114,6 +145,5 @@ const float *boosted_scores(const BoostedModel *model, const View *view, Arena *
     const float *log_odds = opposed_scores(row_scores, count, arena);
     if (!model->structured)
         return log_odds;
-    return stage_scores(&model->stages[view->kind],
-                        context_rows(&view->graph, log_odds, view->unit, arena), count, arena);
+    return stage_scores(&model->stages[view->kind], &view->graph, log_odds, view->unit, arena);
 }

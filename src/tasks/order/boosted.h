@@ -24,12 +24,14 @@ const float *boosted_scores(const BoostedModel *model, const View *view, Arena *
 /* For each contact, half the difference of its two rows' scores. */
 float *opposed_scores(const float *row_scores, int contact_count, Arena *arena);
 
-enum { CONTEXT_DIMS = 11 };
+enum { CONTEXT_DIMS = 15 };
 
 /* The structured stage's two rows for each contact, one the negative of the other. `log_odds` are
  * the trees', for each contact's first segment; `unit` is the view's. The graph may be one of
  * contacts alone. */
 float *context_rows(const SegmentGraph *graph, const float *log_odds, float unit, Arena *arena);
 
-/* What the stage makes of those rows. */
-float *stage_scores(const Linear *stage, const float *rows, int contact_count, Arena *arena);
+/* The log odds plus the first row's score less the second's. So weights of zero leave the trees'
+ * answer, and the stage departs from it only as far as the data warrant. */
+const float *stage_scores(const Linear *stage, const SegmentGraph *graph, const float *log_odds,
+                          float unit, Arena *arena);

@@ -55,6 +55,9 @@ static float *add_relative(const SegmentGraph *graph, const Segment *own, const 
     *out++ = (line->y - top) / (bottom - top);
     *out++ = bottom - line->bottom;
     *out++ = line->top - top;
+    *out++ = bottom - other->centre_y / height;
+    *out++ = top - other->centre_y / height;
+    *out++ = bottom - (float)other->top / height;
     *out++ = (float)overlap / (float)(own->right - own->left);
     return out;
 }

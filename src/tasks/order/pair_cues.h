@@ -4,7 +4,7 @@
 #include "tasks/order/outline_cues.h"
 
 enum {
-    RELATIVE_CUES = 8,
+    RELATIVE_CUES = 11,
     HABIT_CUES = 7,
     SIDE_CUES =
         PLAIN_CUES + HANDED_CUES + RELATIVE_CUES + HABIT_CUES + sizeof(OutlineSide) / sizeof(float),

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "image/resize.h"
+#include "tasks/order/footing.h"
 
 /* Sums over a segment's pixels. Positions are from its centre, in the image's width and height. */
 typedef struct {
@@ -200,6 +201,21 @@ static float *add_company(const View *view, const ShapeSums *sums, int index, fl
     return out;
 }
 
+/* Seen from above, a tall thing is nearer than its foot, so several blends are offered. */
+static float *add_footing(const SegmentGraph *graph, const Segment *segment, Footing footing,
+                          float *out) {
+    float level = (segment->centre_y + 0.5F) / (float)graph->map.height;
+    *out++ = footing.is_ground;
+    *out++ = footing.stacked;
+    *out++ = footing.base;
+    *out++ = footing.foot;
+    *out++ = (footing.base + footing.foot) / 2;
+    *out++ = footing.base + (footing.base - level) / 2;
+    *out++ = footing.foot + (footing.foot - level) / 2;
+    *out++ = footing.is_ground > 0 ? level : (float)segment->bottom / (float)graph->map.height;
+    return out;
+}
+
 /* Signs that a surface recedes to the left or the right. */
 static void set_handed(const SegmentGraph *graph, const Segment *segment, const ShapeSums *sums,
                        const LookSums *look, float *out) {
@@ -224,12 +240,14 @@ const SegmentCues *segment_cues(const View *view, Gradient gradient, Arena *aren
                           .colour = &colours[i],
                           .probes = NEW(arena, Point, MIN(graph->segments[i].area, MOST_PROBES))};
     const ShapeSums *shapes = sum_shapes(graph, cues, arena);
+    const Footing *footings = segment_footings(graph, arena);
     const LookSums *looks = sum_looks(view, gradient, cues, arena);
     for (int i = 0; i < graph->segment_count; i++) {
         const Segment *segment = &graph->segments[i];
         float *out = add_place(graph, segment, &shapes[i], cues[i].plain);
         out = add_shape(view, segment, &shapes[i], &hulls[i], out);
         out = add_look(&colours[i], &looks[i], out);
+        out = add_footing(graph, segment, footings[i], out);
         add_company(view, shapes, i, out);
         set_handed(graph, segment, &shapes[i], &looks[i], cues[i].handed);
     }

@@ -4,7 +4,7 @@
 #include "regions/hull.h"
 #include "tasks/order/view.h"
 
-enum { PLAIN_CUES = 45, HANDED_CUES = 7, MOST_PROBES = 48 };
+enum { PLAIN_CUES = 53, HANDED_CUES = 7, MOST_PROBES = 48 };
 
 typedef struct {
     float x, y; /* in corner coordinates */

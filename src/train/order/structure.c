@@ -23,7 +23,8 @@ static int true_sign(const Workspace *work, size_t contact) {
 /* The margin of a contact's true relation over the opposite one. */
 static float true_margin(const Workspace *work, const SsvmSample *sample, size_t contact) {
     return (float)true_sign(work, contact) *
-           (sample->scores[2 * contact] - sample->scores[2 * contact + 1]);
+           (work->image->log_odds[contact] + sample->scores[2 * contact] -
+            sample->scores[2 * contact + 1]);
 }
 
 /* The best order when each wrong pair earns `cost`. */
@@ -46,16 +47,16 @@ static const Workspace *workspace_of(const Problem *problem, const SsvmSample *s
 static double most_violated(const void *context, const SsvmSample *sample, int16_t *coefficients) {
     const Workspace *work = workspace_of(context, sample);
     const double *places = best_order(work, sample, 1);
-    double cost = 0, violation = 0;
+    double fixed = 0, violation = 0;
     for (size_t i = 0; i < sample->groups; i++) {
         int weight = is_wrong(work, places, i) ? sample->weights[i] : 0;
         coefficients[2 * i] = (int16_t)(-weight * true_sign(work, i));
         coefficients[2 * i + 1] = (int16_t)(weight * true_sign(work, i));
-        cost += weight;
+        fixed += weight * (1.0 - true_sign(work, i) * (double)work->image->log_odds[i]);
         violation += weight * (1.0 - true_margin(work, sample, i));
     }
     if (violation > 0)
-        return cost;
+        return fixed;
     memset(coefficients, 0, 2 * sample->groups * sizeof *coefficients); /* the truth itself */
     return 0;
 }
@@ -113,8 +114,7 @@ static bool judge_image(void *context, size_t index, Arena *scratch, Error *erro
     const SegmentGraph *graph = &image->graph;
     const float *scores = image->log_odds;
     if (trial->stage)
-        scores = stage_scores(trial->stage, context_rows(graph, scores, image->unit, scratch),
-                              graph->contact_count, scratch);
+        scores = stage_scores(trial->stage, graph, scores, image->unit, scratch);
     const double *places = sorter_run(sorter_new(graph, scratch), scores, SORT_POLISH);
     Bytes found = judge_order(graph, image->labels, scores, places, scratch);
     trial->verdicts[index] =
