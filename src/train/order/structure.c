@@ -76,6 +76,26 @@ static void fill_context(const void *context, size_t block, float *features, Are
            2 * (size_t)image->graph.contact_count * CONTEXT_DIMS * sizeof *features);
 }
 
+/* The stage's gains are small beside the noise of one fold, so every fold is held out in turn. */
+static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSettings *settings, Error *error) {
+    static const double CHOICES[] = {2, 16, 128, 1024};
+    double errors[COUNT_OF(CHOICES)] = {0};
+    for (int fold = 0; fold < FOLDS; fold++) {
+        Ssvm *solver = ssvm_new(team, problem, bulk);
+        for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
+            SsvmOutcome outcome;
+            if (!ssvm_solve(solver, "choosing the structured SVM's C", TRAINING_FOLDS & ~(1U << fold), CHOICES[i], settings->tolerance, &outcome, error))
+                return false;
+            errors[i] += fmax(ssvm_error(solver, 1U << fold), 0); /* an empty fold's is NaN */
+        }
+    }
+    size_t best = 0;
+    for (size_t i = 1; i < COUNT_OF(CHOICES); i++)
+        best = errors[i] < errors[best] ? i : best;
+    settings->c = CHOICES[best];
+    return true;
+}
+
 bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *result,
                      Error *error) {
     Arena bulk = team_bulk_arena(job->team);
@@ -93,8 +113,10 @@ bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *r
     SsvmProblem whole = {&problem.rows, 1, 2, most_violated, prediction_cost, &problem};
     SvmSettings settings = svm_defaults("structured SVM", job->tuning);
     settings.c = c;
+    settings.tolerance = 0.001;
     bool ok = byte_rows_pack(job->team, &(Rows){blocks, job->count, CONTEXT_DIMS}, fill_context,
                              &problem, &bulk, &problem.rows, error) &&
+              (c > 0 || choose_c(job->team, &whole, &bulk, &settings, error)) &&
               svm_train(job->team, &whole, &settings, job->arena, result, error);
     arena_free(&bulk);
     return ok;
