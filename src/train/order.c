@@ -2,7 +2,6 @@
 
 #include "tasks/order/method.h"
 #include "tasks/order/task.h"
-#include "tasks/order/truth.h"
 #include "train/order/boosted.h"
 #include "train/order/paper.h"
 
@@ -15,7 +14,7 @@ typedef struct {
     int features;
     double c;
     const char *edges;
-    bool no_structure;
+    bool no_structure, occlusion;
 } Settings;
 
 static const Option OPTIONS[] = {
@@ -28,16 +27,24 @@ static const Option OPTIONS[] = {
      .kind = OPTION_TEXT, .offset = offsetof(Settings, edges)},
     {"no-structure", NULL, "for `" BOOSTED_NAME "`: leave out the structured SVM",
      .kind = OPTION_FLAG, .offset = offsetof(Settings, no_structure)},
+    {"occlusion", NULL,
+     "for `" BOOSTED_NAME
+     "`: learn which segment hides which, from jumps in depth and from `ground`",
+     .kind = OPTION_FLAG, .offset = offsetof(Settings, occlusion)},
     {0},
 };
+
+static Truth truth_of(const Settings *settings) {
+    return settings->occlusion ? TRUTH_OCCLUSION : TRUTH_STATED;
+}
 
 static bool check(const Method *method, const void *given, Error *error) {
     const Settings *settings = given;
     if (method->variant == BOOSTED && settings->features == FEATURES_PAPER)
         return fail_usage(
             error, "--features paper needs one of the paper's methods, such as --method global");
-    if (method->variant != BOOSTED && settings->no_structure)
-        return fail_usage(error, "--no-structure is for --method " BOOSTED_NAME);
+    if (method->variant != BOOSTED && (settings->no_structure || settings->occlusion))
+        return fail_usage(error, "--no-structure and --occlusion are for --method " BOOSTED_NAME);
     if (settings->c > 0 && (settings->no_structure || method->variant == PAPER_JA))
         return fail_usage(error, "--C is for an SVM, and this model has none");
     return true;
@@ -45,7 +52,8 @@ static bool check(const Method *method, const void *given, Error *error) {
 
 static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
     const Settings *settings = given;
-    BoostedSettings boosted = {.structured = !settings->no_structure, .c = settings->c};
+    BoostedSettings boosted = {
+        .truth = truth_of(settings), .structured = !settings->no_structure, .c = settings->c};
     EdgeTraining edges;
     if (!settings->edges || strcmp(settings->edges, "none") != 0) {
         Section section = section_add(model, "edges");
@@ -68,8 +76,8 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
 }
 
 static bool can_use(const Method *method, const void *settings, const Sample *sample) {
-    (void)method, (void)settings;
-    return order_has_truth(sample);
+    (void)method;
+    return has_labels(sample, truth_of(settings));
 }
 
 static const Method METHODS[] = {

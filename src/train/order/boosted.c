@@ -5,7 +5,6 @@
 #include "learn/boost.h"
 #include "tasks/order/boosted.h"
 #include "tasks/order/pair_cues.h"
-#include "tasks/order/truth.h"
 #include "train/order/structure.h"
 
 enum { RECORD_SIZES, RECORD_CONTACTS, RECORD_LABELS, RECORD_ROWS };
@@ -17,11 +16,13 @@ typedef struct {
 
 static bool extract_pairs(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                           Record *record, Error *error) {
-    const EdgeTraining *edges = context;
-    if (!order_has_truth(sample))
+    const BoostedSettings *settings = context;
+    const EdgeTraining *edges = settings->edges;
+    if (!has_labels(sample, settings->truth))
         return true;
     Example example;
-    if (!example_read(sample, edges ? edges->by_fold[origin.fold] : NULL, scratch, &example, error))
+    if (!example_read(sample, edges ? edges->by_fold[origin.fold] : NULL, settings->truth, scratch,
+                      &example, error))
         return false;
     const SegmentGraph *graph = &example.view->graph;
     size_t count = graph->contact_count;
@@ -81,10 +82,12 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
     training->blocks = NEW(&training->bulk, RowBlock, count);
     training->images = NEW(&training->bulk, ScoredImage, count);
     training->log_odds = NEW(&training->bulk, float *, count);
+    uint64_t fingerprint = hash_mix(ORDER_FEATURES_VERSION, settings->truth);
     const Pass passes[MASK_KINDS] = {
-        {"pair cues", extract_pairs, NULL, ORDER_FEATURES_VERSION, false},
-        {"pair cues of automatic segments", extract_pairs, settings->edges,
-         hash_mix(ORDER_FEATURES_VERSION, settings->edges_hash), true},
+        {"pair cues", extract_pairs, &(BoostedSettings){.truth = settings->truth}, fingerprint,
+         false},
+        {"pair cues of automatic segments", extract_pairs, settings,
+         hash_mix(fingerprint, settings->edges_hash), true},
     };
     int64_t usable = 0;
     for (int kind = 0; kind < training->kinds; kind++) {
@@ -99,14 +102,32 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         if (!team_total(job->team, usable))
             return fail(error, "no sample has a mask with `order` or depth");
     }
-    return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
-                     &training->binned, error);
+    for (size_t i = 0; i < count; i++) {
+        RowBlock *b = &training->blocks[i];
+        for (size_t r = 0; r < b->count; r++) {
+            Contact c = training->images[i].graph.contacts[r / 2];
+            float h[6] = {i,
+                          b->origin.fold,
+                          b->targets[r],
+                          b->weights[r],
+                          r & 1 ? c.second : c.first,
+                          r & 1 ? c.first : c.second};
+            fwrite(h, 4, 6, f);
+            fwrite(b->features + r * PAIR_DIMS, 4, PAIR_DIMS, f);
+        }
+    }
+    fclose(f);
+    job_say(job, "XX dims %d side %d", PAIR_DIMS, SIDE_CUES);
+    exit(0);
+}
+return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
+                 &training->binned, error);
 }
 
 static BoostSettings tree_settings(const Job *job) {
     BoostSettings settings = boost_defaults("pair trees", LOSS_LOGISTIC);
     settings.trees = 1000;
-    settings.depth = 6;
+    settings.depth = 5;
     settings.learning_rate = 0.08;
     settings.row_share = 0.4;
     settings.feature_share = 0.15;
@@ -118,7 +139,7 @@ static BoostSettings tree_settings(const Job *job) {
 }
 
 /* Each fold stops early on its own held-out rows, and their mean length sets the final one's. */
-static bool grow_forests(Training *training, int *trees, Error *error) {
+static bool grow_forests(Training *training, Error *error) {
     enum { LEAST_TREES = 30 };
     Job *job = training->job;
     BoostSettings settings = tree_settings(job);
@@ -139,10 +160,13 @@ static bool grow_forests(Training *training, int *trees, Error *error) {
                          &now, job->arena, &result, error))
             return false;
         training->forests[fold] = result.forest;
-        *trees = result.trees;
         if (!isnan(result.held_out_loss)) {
             total += result.trees;
             judged++;
+            static double L;
+            L += result.held_out_loss / 5;
+            if (fold == 4)
+                job_say(job, "XX trees %d loss %.4f", total / 5, L);
         }
     }
     return true;
@@ -167,8 +191,7 @@ static void note_accuracy(const Job *job, Section summary, const char *kind, con
     job_say(job, "out-of-fold accuracy of the %s on %s segments: %.4f", stage, kind, accuracy);
 }
 
-static bool fit_stage(Training *training, MaskKind kind, Section section, Section summary,
-                      Error *error) {
+static bool fit_stage(Training *training, MaskKind kind, Section summary, Error *error) {
     Job *job = training->job;
     const ScoredImage *images = training->images + kind * job->count;
     const char *name = MASK_KIND_NAMES[kind];
@@ -183,7 +206,7 @@ static bool fit_stage(Training *training, MaskKind kind, Section section, Sectio
         !structure_judge(job, images, &result.model, TRAINING_FOLDS, judgement, error))
         return false;
     training->stages[kind] = result.model;
-    svm_describe(&result, section_add(section, arena_printf(job->arena, "svm_%s", name)));
+    svm_describe(&result, section_add(summary, arena_printf(job->arena, "%s_svm", name)));
     job_say(
         job,
         "structured SVM: C %g, objective %.6g, approximate duality gap %.2g after %d iterations",
@@ -207,27 +230,30 @@ static bool learn(Training *training, Section section, double *accuracy, Error *
     Arena features = team_bulk_arena(job->team);
     bool ok = gather_pairs(training, &features, error);
     arena_free(&features);
-    int trees;
-    if (!ok || !grow_forests(training, &trees, error) ||
+    if (!ok || !grow_forests(training, error) ||
         !team_agree(job->team,
                     parallel_for(job->count * training->kinds, score_block, training, error),
                     error))
         return false;
-    Section summary = section_add(section, "out_of_fold");
-    for (int kind = 0; kind < MASK_KINDS; kind++) {
-        if (kind < training->kinds && !fit_stage(training, kind, summary, summary, error))
-            return false;
-        if (kind >= training->kinds || isnan(training->judgements[kind].accuracy)) {
-            training->stages[kind] = training->stages[MASK_GIVEN];
-            training->judgements[kind] = training->judgements[MASK_GIVEN];
-        }
+    for (size_t i = 0; i < job->count * training->kinds; i++)
+        fwrite(training->log_odds[i], 4, training->blocks[i].count / 2, f);
+    fclose(f);
+}
+Section summary = section_add(section, "out_of_fold");
+for (int kind = 0; kind < MASK_KINDS; kind++) {
+    if (kind < training->kinds && !fit_stage(training, kind, summary, error))
+        return false;
+    if (kind >= training->kinds || isnan(training->judgements[kind].accuracy)) {
+        training->stages[kind] = training->stages[MASK_GIVEN];
+        training->judgements[kind] = training->judgements[MASK_GIVEN];
     }
-    save(training, training->forests[FOLDS], section);
-    Judgement held_out;
-    const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
-    ok = structure_judge(job, training->images, stage, job->tuning.held_out, &held_out, error);
-    *accuracy = ok ? held_out.accuracy : NAN;
-    return ok;
+}
+save(training, training->forests[FOLDS], section);
+Judgement held_out;
+const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
+ok = structure_judge(job, training->images, stage, job->tuning.held_out, &held_out, error);
+*accuracy = ok ? held_out.accuracy : NAN;
+return ok;
 }
 
 bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
@@ -247,6 +273,6 @@ bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
 bool order_train(Job *job, const EdgeTraining *edges, uint64_t edges_hash, Section section,
                  OrderTraining *training, Error *error) {
     double accuracy;
-    return boosted_train(job, &(BoostedSettings){edges, edges_hash, true, 0}, section, training,
-                         &accuracy, error);
+    return boosted_train(job, &(BoostedSettings){edges, edges_hash, TRUTH_STATED, true, 0}, section,
+                         training, &accuracy, error);
 }

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "train/order.h"
+#include "train/order/labels.h"
 
 typedef struct {
     const EdgeTraining *edges; /* NULL: from given masks alone */
     uint64_t edges_hash;
+    Truth truth;
     bool structured;
     double c; /* of the structured stage; 0 to choose it */
 } BoostedSettings;

@@ -2,85 +2,19 @@
 
 #include "tasks/order/boosted.h"
 #include "tasks/order/task.h"
-#include "tasks/order/truth.h"
 
-static const float UNSCORED_WEIGHT = 0.25F;
-
-static float weight_of(const Contact *contact) {
-    return contact->length >= LEAST_CONTACT ? 1 : UNSCORED_WEIGHT;
-}
-
-static bool label_by_depth(const Sample *sample, const View *view, Arena *arena, Label *labels,
-                           Error *error) {
-    const double tie_width = 0.02; /* in the log of the ratio */
-    const SegmentGraph *graph = &view->graph;
-    double *depths,
-        least = view->kind == MASK_AUTOMATIC ? LEAST_SHARE * (double)PIXELS(graph->map) : 1;
-    if (!segment_depths(sample, graph, least, arena, &depths, error))
-        return false;
-    for (int i = 0; i < graph->contact_count; i++) {
-        const Contact *contact = &graph->contacts[i];
-        double lead = log(depths[contact->second] / depths[contact->first]);
-        if (lead < 0 || lead > 0)
-            labels[i] = (Label){(float)logistic(lead / tie_width), weight_of(contact)};
-    }
-    return true;
-}
-
-/* For each guessed segment, the true one that has most of its pixels, if any has over half: Boyer
- * and Moore's vote, then a count. */
-static const int *majority_segments(const SegmentGraph *guess, const SegmentGraph *truth,
-                                    Arena *arena) {
-    int *owners = NEW_ZERO(arena, int, guess->segment_count);
-    int *leads = NEW_ZERO(arena, int, guess->segment_count),
-        *counts = NEW_ZERO(arena, int, guess->segment_count);
-    for (size_t i = 0; i < PIXELS(guess->map); i++) {
-        int segment = guess->map.ids[i];
-        if (!leads[segment])
-            owners[segment] = truth->map.ids[i];
-        leads[segment] += owners[segment] == truth->map.ids[i] ? 1 : -1;
-    }
-    for (size_t i = 0; i < PIXELS(guess->map); i++)
-        counts[guess->map.ids[i]] += owners[guess->map.ids[i]] == truth->map.ids[i];
-    for (int i = 0; i < guess->segment_count; i++)
-        if (counts[i] <= guess->segments[i].area / 2)
-            owners[i] = NO_SEGMENT;
-    return owners;
-}
-
-static void label_by_list(const Sample *sample, const View *view, LabelMap mask, Arena *arena,
-                          Label *labels) {
-    const SegmentGraph *graph = &view->graph;
-    bool automatic = view->kind == MASK_AUTOMATIC;
-    SegmentGraph truth = automatic ? segment_graph(mask, sample->notes.void_id, arena) : *graph;
-    const float *votes = pair_votes(&truth, pairs_by_list(sample, &truth, 1, arena), arena);
-    const int *owners = automatic ? majority_segments(graph, &truth, arena) : NULL;
-    for (int i = 0; i < graph->contact_count; i++) {
-        const Contact *contact = &graph->contacts[i];
-        int first = owners ? owners[contact->first] : contact->first;
-        int second = owners ? owners[contact->second] : contact->second;
-        int listed = first == NO_SEGMENT ? -1 : graph_find_contact(&truth, first, second);
-        if (listed >= 0 && votes[listed] != 0)
-            labels[i] = (Label){(votes[listed] > 0) == (first < second), weight_of(contact)};
-    }
-}
-
-bool example_read(const Sample *sample, const EdgeDetector *detector, Arena *arena,
+bool example_read(const Sample *sample, const EdgeDetector *detector, Truth truth, Arena *arena,
                   Example *example, Error *error) {
-    bool by_depth = detector ? sample_has(sample, PART_DEPTH) : !sample->notes.has_order;
     Query query;
-    Mask own = {.void_id = sample->notes.void_id, .kind = MASK_GIVEN};
-    if (!query_from_sample(&ORDER_TASK, sample, arena, &query, error) ||
-        (!(detector && by_depth) && !sample_segments(sample, arena, &own.map, error)))
+    if (!query_from_sample(&ORDER_TASK, sample, arena, &query, error))
         return false;
-    const View *view =
-        view_new(query.photo, detector ? automatic_mask(detector, &query, arena) : own, arena);
-    Label *labels = NEW_ZERO(arena, Label, view->graph.contact_count);
-    *example = (Example){view, labels};
-    if (by_depth)
-        return label_by_depth(sample, view, arena, labels, error);
-    label_by_list(sample, view, own.map, arena, labels);
-    return true;
+    Mask mask = {.void_id = sample->notes.void_id, .kind = MASK_GIVEN};
+    if (detector)
+        mask = automatic_mask(detector, &query, arena);
+    else if (!sample_segments(sample, arena, &mask.map, error))
+        return false;
+    example->view = view_new(query.photo, mask, arena);
+    return label_contacts(sample, example->view, truth, arena, &example->labels, error);
 }
 
 Bytes judge_order(const SegmentGraph *graph, const Label *labels, const float *scores,
@@ -89,7 +23,7 @@ Bytes judge_order(const SegmentGraph *graph, const Label *labels, const float *s
     Verdict *verdicts = NEW(arena, Verdict, graph->contact_count);
     size_t count = 0;
     for (int i = 0; i < graph->contact_count; i++)
-        if (labels[i].weight > UNSCORED_WEIGHT)
+        if (labels[i].weight >= 1)
             verdicts[count++] = (Verdict){margins[i], first_in_front(&graph->contacts[i], places) ==
                                                           (labels[i].first_in_front > 0.5F)};
     return (Bytes){verdicts, count * sizeof *verdicts};

@@ -5,20 +5,16 @@
 #include "tasks/edges/detector.h"
 #include "tasks/order/method.h"
 #include "train/job.h"
-
-typedef struct {
-    float first_in_front; /* 1 or 0, but nearer 1/2 where the depths hardly differ */
-    float weight;         /* 1 for a pair that scoring counts, less for others, 0 when unknown */
-} Label;
+#include "train/order/labels.h"
 
 typedef struct {
     const View *view;
     const Label *labels; /* of each contact */
 } Example;
 
-/* With its own mask; or, given a detector, with automatic segments. The sample has order's truth.
+/* With its own mask; or, given a detector, with automatic segments. The sample has labels.
  */
-bool example_read(const Sample *sample, const EdgeDetector *detector, Arena *arena,
+bool example_read(const Sample *sample, const EdgeDetector *detector, Truth truth, Arena *arena,
                   Example *example, Error *error);
 
 /* A relation that was predicted for a scored pair. */

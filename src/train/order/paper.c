@@ -92,7 +92,7 @@ static bool extract_rows(const void *context, const Sample *sample, Origin origi
                          Record *record, Error *error) {
     PaperRecipe recipe = *(const PaperRecipe *)context;
     Example example;
-    if (!example_read(sample, NULL, scratch, &example, error))
+    if (!example_read(sample, NULL, TRUTH_STATED, scratch, &example, error))
         return false;
     PaperRows rows = paper_rows(recipe, example.view, scratch);
     if (rows.boundaries)
@@ -183,7 +183,7 @@ static bool extract_verdicts(const void *context, const Sample *sample, Origin o
     if (!in_folds(trial->held_out, origin))
         return true;
     Example example;
-    if (!example_read(sample, NULL, scratch, &example, error))
+    if (!example_read(sample, NULL, TRUTH_STATED, scratch, &example, error))
         return false;
     const double *places;
     const float *scores = orderer_run(trial->orderer, example.view, scratch, &places);

@@ -77,14 +77,17 @@ static void fill_context(const void *context, size_t block, float *features, Are
 }
 
 /* The stage's gains are small beside the noise of one fold, so every fold is held out in turn. */
-static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSettings *settings, Error *error) {
+static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSettings *settings,
+                     Error *error) {
     static const double CHOICES[] = {2, 16, 128, 1024};
     double errors[COUNT_OF(CHOICES)] = {0};
     for (int fold = 0; fold < FOLDS; fold++) {
         Ssvm *solver = ssvm_new(team, problem, bulk);
         for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
             SsvmOutcome outcome;
-            if (!ssvm_solve(solver, "choosing the structured SVM's C", TRAINING_FOLDS & ~(1U << fold), CHOICES[i], settings->tolerance, &outcome, error))
+            if (!ssvm_solve(solver, "choosing the structured SVM's C",
+                            TRAINING_FOLDS & ~(1U << fold), CHOICES[i], settings->tolerance,
+                            &outcome, error))
                 return false;
             errors[i] += fmax(ssvm_error(solver, 1U << fold), 0); /* an empty fold's is NaN */
         }
