@@ -72,7 +72,12 @@ def test_scale_learns_depth_and_kind(models, unseen, method):
 @pytest.mark.parametrize("method", METHODS["stage"])
 def test_stage_learns_classes_and_tells_left_from_right(models, unseen, tmp_path, method):
     found = answers("stage", unseen, models["stage", method], tmp_path)
-    assert np.mean([answer["stage"] == truth for answer, truth in zip(found, truths(unseen, "stage"))]) > 0.85
+    assert (
+        np.mean(
+            [answer["stage"] == truth for answer, truth in zip(found, truths(unseen, "stage"), strict=True)]
+        )
+        > 0.85
+    )
     for answer in found:
         scores = answer["scores"]
         assert set(scores) == {*ANGLES, "lone"}
@@ -120,7 +125,8 @@ def test_scale_figures_follow_their_definitions(unseen, tmp_path):
     errors = np.random.default_rng(3).normal(0, sigmas)
     depths = truths(unseen, "mean_depth") * 10**errors
     guesses = [
-        {"mean_depth": depth, "sigma": sigma, "kind": "natural"} for depth, sigma in zip(depths, sigmas)
+        {"mean_depth": depth, "sigma": sigma, "kind": "natural"}
+        for depth, sigma in zip(depths, sigmas, strict=True)
     ]
     misses = abs(errors)
     expected = {
@@ -151,7 +157,7 @@ def test_stage_figures_follow_their_definitions(tmp_path):
     ]
     found = score_files("stage", [{"stage": guess} for guess in guesses], data, tmp_path)
     pairs = {(truth, guess): n for truth, row in found["confusion"].items() for guess, n in row.items()}
-    assert pairs == Counter(zip(truths(data, "stage"), guesses))
+    assert pairs == Counter(zip(truths(data, "stage"), guesses, strict=True))
     recalls = {"level": 2 / 3, "upright": 2 / 3, "rising": 1 / 2, "falling": 0}
     assert found["recall"] == pytest.approx(recalls)
     assert found["mean_recall"] == pytest.approx(np.mean(list(recalls.values())))

@@ -77,7 +77,7 @@ def test_a_mirror_only_negates_the_odd_layout():
     rgb = np.stack([clutter(seed, 232) for seed in range(3)], -1)
     (even, odd, patch), mirrored = describe(rgb), describe(rgb[:, ::-1])
     assert np.abs(odd).max() > 0.01
-    for ours, theirs in zip((even, -odd, patch), mirrored):
+    for ours, theirs in zip((even, -odd, patch), mirrored, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 

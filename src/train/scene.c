@@ -9,7 +9,7 @@
 #include "train/scene_readout.h"
 
 enum { VOCABULARY_PATCHES = 50000, MOST_PATCHES_EACH = 256, PART_PATCHES = TRUTH_PARTS };
-static const double SIDED_RATIO = 3;
+static const double SIDED_RATIO = 2.25;
 static const double PATCH_WHITENING = 0.5, LEAST_VARIANCE = 1e-4;
 /* Heads that see few samples, those of one band or one class, are held back more. */
 static const double BROAD_PENALTY = 0.15, NARROW_PENALTY = 0.3;
