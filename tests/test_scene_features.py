@@ -39,7 +39,7 @@ def test_the_three_signatures_follow_their_definitions():
     shim("shim_gabor_signatures", grey, overall, pairs, local)
     planes = np.array(list(gist_peer.magnitudes(grey)))
     np.testing.assert_allclose(overall, np.log((planes**2).mean((1, 2))), atol=0.02)
-    assert gist_peer.difference(np.exp(local), np.ravel([gist_peer.block_means(p**2) for p in planes])) < 0.02
+    assert gist_peer.difference(local**4, np.ravel([gist_peer.block_means(p**2) for p in planes])) < 0.02
     coarse = planes.reshape(32, 32, 4, 32, 4).mean((2, 4)).reshape(32, -1)
     products = np.log(coarse @ coarse.T / 1024)
     energies = products.diagonal()

@@ -274,7 +274,7 @@ void gabor_local_energy(const GaborResponse *response, float *signature) {
     for (size_t i = 0; i < GABOR_FILTERS; i++)
         block_means(response->magnitude[i], true, signature + i * GABOR_BLOCKS * GABOR_BLOCKS);
     for (int i = 0; i < GABOR_LOCAL_DIMS; i++)
-        signature[i] = logf(LEAST_ENERGY + signature[i]);
+        signature[i] = sqrtf(sqrtf(signature[i]));
 }
 
 void gabor_correlations(const GaborResponse *response, float *signature, Arena *scratch) {

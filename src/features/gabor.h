@@ -38,8 +38,9 @@ GaborResponse gabor_respond(const GaborBank *bank, Plane grey, Arena *arena);
 /* GIST: GABOR_LOCAL_DIMS mean magnitudes, by filter, then block row, then block column. */
 void gabor_gist(const GaborResponse *response, float *gist);
 
-/* The logarithm of the mean energy: of each filter, and of each filter in each block. */
+/* The logarithm of each filter's mean energy. */
 void gabor_global_energy(const GaborResponse *response, float *signature);
+/* The fourth root of the mean energy in each block: a logarithm would dwell on blank sky. */
 void gabor_local_energy(const GaborResponse *response, float *signature);
 
 /* GABOR_PAIR_DIMS values, the lower triangle by rows. With A_ij the mean product of two magnitudes,

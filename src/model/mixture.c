@@ -45,17 +45,24 @@ Conditional mixture_cluster(const Mixture *mixture, int cluster, const float *fe
     }
 }
 
+Conditional conditionals_blend(const Conditional *parts, const double *chances, int count) {
+    double mean = 0, variance = 0;
+    for (int i = 0; i < count; i++)
+        mean += chances[i] * parts[i].mean;
+    for (int i = 0; i < count; i++)
+        variance += chances[i] * (square(parts[i].sigma) + square(parts[i].mean - mean));
+    return (Conditional){.mean = mean, .sigma = sqrt(variance)};
+}
+
 Conditional mixture_predict(const Mixture *mixture, const float *features) {
     Conditional parts[MIXTURE_MOST_CLUSTERS];
-    double chances[MIXTURE_MOST_CLUSTERS] = {0}, mean = 0, variance = 0;
+    double chances[MIXTURE_MOST_CLUSTERS] = {0};
     for (int i = 0; i < mixture->clusters; i++) {
         parts[i] = mixture_cluster(mixture, i, features);
         chances[i] = parts[i].log_density;
     }
     double log_density = softmax(chances, mixture->clusters);
-    for (int i = 0; i < mixture->clusters; i++)
-        mean += chances[i] * parts[i].mean;
-    for (int i = 0; i < mixture->clusters; i++)
-        variance += chances[i] * (square(parts[i].sigma) + square(parts[i].mean - mean));
-    return (Conditional){mean, sqrt(variance), log_density};
+    Conditional blend = conditionals_blend(parts, chances, mixture->clusters);
+    blend.log_density = log_density;
+    return blend;
 }

@@ -28,5 +28,7 @@ typedef struct {
 
 /* One cluster's, whose density includes its share. */
 Conditional mixture_cluster(const Mixture *mixture, int cluster, const float *features);
-/* Its sigma includes the disagreement between the clusters. */
+/* The sigma includes the disagreement between the parts. There is no density. */
+Conditional conditionals_blend(const Conditional *parts, const double *chances, int count);
+/* The blend of all clusters. */
 Conditional mixture_predict(const Mixture *mixture, const float *features);

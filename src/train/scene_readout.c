@@ -202,7 +202,7 @@ static double accuracy_with(const Calibrator *calibrator, const double *weights,
     int classes = calibrator->readout->classes;
     double *hits = NEW(scratch, double, job->count);
     for (size_t i = 0; i < job->count; i++) {
-        double cues[MOST_CLASSES * CLASS_CUES], chances[MOST_CLASSES];
+        double cues[MOST_CLASSES * CLASS_CUES], chances[MOST_CLASSES] = {0};
         class_cues(calibrator->readout, scores_of(calibrator, i), calibrator->levels[i].level,
                    cues);
         choice_probabilities(cues, weights, classes, CLASS_CUES, chances);

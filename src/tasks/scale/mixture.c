@@ -46,6 +46,12 @@ double kind_mixtures_natural(const KindMixtures *mixtures, const float *features
 
 SceneEstimate kind_mixtures_estimate(const KindMixtures *mixtures, const float *features) {
     double natural = kind_mixtures_natural(mixtures, features);
-    Conditional level = mixture_predict(&mixtures->regressions[likelier_kind(natural)], features);
+    Conditional parts[KIND_COUNT];
+    double chances[KIND_COUNT] = {[KIND_MAN_MADE] = 1 - natural, [KIND_NATURAL] = natural};
+    for (SceneKind kind = 0; kind < KIND_COUNT; kind++)
+        parts[kind] = mixtures->shares[kind] > 0
+                          ? mixture_predict(&mixtures->regressions[kind], features)
+                          : (Conditional){0};
+    Conditional level = conditionals_blend(parts, chances, KIND_COUNT);
     return (SceneEstimate){level.mean, level.sigma, natural, NULL};
 }

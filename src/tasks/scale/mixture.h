@@ -1,5 +1,5 @@
-/* Torralba and Oliva's estimator: a Gaussian Bayes classifier picks the kind of scene, and that
- * kind's mixture of regressions gives the log depth. */
+/* Torralba and Oliva's estimator: a Gaussian Bayes classifier weighs the two kinds of scene, and
+ * each kind's mixture of regressions gives a log depth. */
 #pragma once
 
 #include "model/mixture.h"

@@ -128,7 +128,7 @@ LevelEstimate readout_level(const Readout *readout, const double *scores) {
 
 SceneEstimate readout_estimate(const Readout *readout, const double *scores, Arena *arena) {
     LevelEstimate depth = readout_level(readout, scores);
-    double cues[MOST_CLASSES * CLASS_CUES] = {0}, chances[MOST_CLASSES];
+    double cues[MOST_CLASSES * CLASS_CUES] = {0}, chances[MOST_CLASSES] = {0};
     kind_cues(scores, cues);
     choice_probabilities(cues, readout->kind_weights, KIND_COUNT, KIND_CUES, chances);
     float *classes = NEW(arena, float, readout->classes);
