@@ -102,26 +102,8 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         if (!team_total(job->team, usable))
             return fail(error, "no sample has a mask with `order` or depth");
     }
-    for (size_t i = 0; i < count; i++) {
-        RowBlock *b = &training->blocks[i];
-        for (size_t r = 0; r < b->count; r++) {
-            Contact c = training->images[i].graph.contacts[r / 2];
-            float h[6] = {i,
-                          b->origin.fold,
-                          b->targets[r],
-                          b->weights[r],
-                          r & 1 ? c.second : c.first,
-                          r & 1 ? c.first : c.second};
-            fwrite(h, 4, 6, f);
-            fwrite(b->features + r * PAIR_DIMS, 4, PAIR_DIMS, f);
-        }
-    }
-    fclose(f);
-    job_say(job, "XX dims %d side %d", PAIR_DIMS, SIDE_CUES);
-    exit(0);
-}
-return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
-                 &training->binned, error);
+    return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
+                     &training->binned, error);
 }
 
 static BoostSettings tree_settings(const Job *job) {
@@ -163,10 +145,6 @@ static bool grow_forests(Training *training, Error *error) {
         if (!isnan(result.held_out_loss)) {
             total += result.trees;
             judged++;
-            static double L;
-            L += result.held_out_loss / 5;
-            if (fold == 4)
-                job_say(job, "XX trees %d loss %.4f", total / 5, L);
         }
     }
     return true;
@@ -235,25 +213,21 @@ static bool learn(Training *training, Section section, double *accuracy, Error *
                     parallel_for(job->count * training->kinds, score_block, training, error),
                     error))
         return false;
-    for (size_t i = 0; i < job->count * training->kinds; i++)
-        fwrite(training->log_odds[i], 4, training->blocks[i].count / 2, f);
-    fclose(f);
-}
-Section summary = section_add(section, "out_of_fold");
-for (int kind = 0; kind < MASK_KINDS; kind++) {
-    if (kind < training->kinds && !fit_stage(training, kind, summary, error))
-        return false;
-    if (kind >= training->kinds || isnan(training->judgements[kind].accuracy)) {
-        training->stages[kind] = training->stages[MASK_GIVEN];
-        training->judgements[kind] = training->judgements[MASK_GIVEN];
+    Section summary = section_add(section, "out_of_fold");
+    for (int kind = 0; kind < MASK_KINDS; kind++) {
+        if (kind < training->kinds && !fit_stage(training, kind, summary, error))
+            return false;
+        if (kind >= training->kinds || isnan(training->judgements[kind].accuracy)) {
+            training->stages[kind] = training->stages[MASK_GIVEN];
+            training->judgements[kind] = training->judgements[MASK_GIVEN];
+        }
     }
-}
-save(training, training->forests[FOLDS], section);
-Judgement held_out;
-const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
-ok = structure_judge(job, training->images, stage, job->tuning.held_out, &held_out, error);
-*accuracy = ok ? held_out.accuracy : NAN;
-return ok;
+    save(training, training->forests[FOLDS], section);
+    Judgement held_out;
+    const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
+    ok = structure_judge(job, training->images, stage, job->tuning.held_out, &held_out, error);
+    *accuracy = ok ? held_out.accuracy : NAN;
+    return ok;
 }
 
 bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
