@@ -11,7 +11,7 @@ AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) -ffp-contract=off -fno-math-errno -fno-tra
 bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-EXTRA_DIST =
+EXTRA_DIST = jobs
 CLEANFILES =
 
 # Everything that prediction needs.

@@ -59,3 +59,10 @@ def test_the_library_cannot_print_or_exit():
 
 def test_strata_predicts_only_through_the_library():
     assert not [path for path in sources("cli") if re.search(r"->(predict|load|encode)\(", path.read_text())]
+
+
+def test_no_two_kernels_share_a_name():
+    """clang 14 exports the resolver of a static kernel, so they would not link."""
+    text = "\n".join(path.read_text() for folder in FOLDERS for path in sources(folder))
+    names = re.findall(r"^KERNEL static [^(]*?(\w+)\(", text, re.MULTILINE)
+    assert names and not {name for name in names if names.count(name) > 1}

@@ -86,7 +86,7 @@ KERNEL static void pool_gradients(Plane grey, int count, Cell *cells) {
     }
 }
 
-KERNEL static void halve(Plane plane, Plane half) {
+KERNEL static void halve_cells(Plane plane, Plane half) {
     for (int y = 0; y < half.height; y++) {
         const float *upper = plane.values + (size_t)2 * y * plane.width;
         const float *lower = upper + plane.width;
@@ -98,7 +98,7 @@ KERNEL static void halve(Plane plane, Plane half) {
 
 static Plane halved(Plane plane, Arena *arena) {
     Plane half = plane_new(arena, plane.width / 2, plane.height / 2);
-    halve(plane, half);
+    halve_cells(plane, half);
     return half;
 }
 
