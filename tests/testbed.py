@@ -208,3 +208,8 @@ def log_events(path, kind):
     """The whole lines of a --log file that tell of one kind of event."""
     lines = map(json.loads, text_of(path).split("\n")[:-1])
     return [line for line in lines if line["event"] == kind]
+
+
+def numbers_from(variable, usual):
+    """As `make bench-scale SIZES="100 1000"` sets them."""
+    return [int(number) for number in (os.environ.get(variable) or usual).split()]

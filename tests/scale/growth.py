@@ -3,23 +3,18 @@
 SIZES and DEFAULT_SIZES choose the numbers of images, and MEMORY the megabytes of a rank.
 """
 
-import os
 import shutil
 
 from measure import Figure
 from support import synth, train
-from testbed import log_events
+from testbed import log_events, numbers_from
 
 SHARD = 250
 
 
-def sizes_from(variable, usual):
-    return [int(size) for size in (os.environ.get(variable) or usual).split()]
-
-
 def grow(scratch, kind, job, sizes, must_spill):
     """Each set is the first shards of the largest."""
-    megabytes = int(os.environ.get("MEMORY") or 400)
+    (megabytes,) = numbers_from("MEMORY", "400")
     folder, log = scratch / "shards", scratch / "log"
     shard = min(SHARD, sizes[0] // 2)
     synth(kind, sizes[-1], 1, folder, "--size", "160x120", "--shard-samples", shard)
@@ -54,20 +49,20 @@ def order(scratch):
         scratch,
         "shapes",
         "order --method global --edges none",
-        sizes_from("SIZES", "1000 10000 100000"),
+        numbers_from("SIZES", "1000 10000 100000"),
         True,
     )
 
 
 def depth(scratch):
     yield from grow(
-        scratch, "scenes", "depth --method gaussian", sizes_from("SIZES", "1000 10000 100000"), True
+        scratch, "scenes", "depth --method gaussian", numbers_from("SIZES", "1000 10000 100000"), True
     )
 
 
 def defaults(scratch):
     for kind, task in (("shapes", "order"), ("scenes", "depth")):
-        yield from grow(scratch, kind, task, sizes_from("DEFAULT_SIZES", "500 5000"), False)
+        yield from grow(scratch, kind, task, numbers_from("DEFAULT_SIZES", "500 5000"), False)
 
 
 def measure(scratch):

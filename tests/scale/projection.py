@@ -1,0 +1,119 @@
+"""Each phase's collectives and serial work at 2 to 32 ranks, and from them the efficiency that 1,024
+ranks would have on a million images: `make bench-scale ONLY=projection`. docs/scaling.md has the model.
+
+JOBS chooses the commands, with commas between them, and RANKS the numbers of ranks.
+"""
+
+import math
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+from measure import Figure
+from support import synth, train
+from testbed import log_events, numbers_from
+
+NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 4000  # measured, and what a large set gets
+JOBS = (
+    "order --method global --edges none",
+    "order --edges none",
+    f"edges --steps {NETWORK_STEPS}",
+    "edges --method loop",
+    "depth --method gaussian",
+    "scale",
+    "scale --method mixture",
+    "stage",
+)
+MEASURED_IMAGES, INDEXED_IMAGES, SHARDS = 256, 16384, 64
+IMAGES, RANKS = 1e6, 1024
+LATENCY, BANDWIDTH, SLOW_BANDWIDTH = 2e-6, 5e9, 1e9  # seconds a hop; bytes a second for each rank
+IMBALANCE = 1.03
+
+
+@dataclass
+class Phase:
+    parallel: float  # CPU seconds that the ranks share
+    serial: float  # CPU seconds that some rank spends however many there are
+    collectives: float
+    bytes: float
+
+    def seconds(self, bandwidth):
+        network = 2 * math.log2(RANKS) * LATENCY * self.collectives + 2 * self.bytes / bandwidth
+        return IMBALANCE * self.parallel / RANKS + self.serial + network
+
+    def times(self, factor):
+        return Phase(*(factor * value for value in vars(self).values()))
+
+
+def summaries(scratch, job, shards, ranks):
+    """Phases that differ only after a comma, such as the folds of one learner, are added up."""
+    task, *options = job.split()
+    log, phases = scratch / "log", {}
+    log.unlink(missing_ok=True)
+    train(task, *shards, *options, "--log", log, output=scratch / "model", ranks=ranks, threads=1)
+    for line in log_events(log, "summary"):
+        sums = phases.setdefault(line["phase"].partition(",")[0], {})
+        for field in ("collectives", "collective_bytes", "cpu_most", "cpu_total"):
+            sums[field] = sums.get(field, 0) + line[field]
+    return phases
+
+
+def fit(lines):
+    """The busiest rank's CPU time is serial + parallel / ranks. Runs on more ranks weigh more."""
+    ranks = np.array(list(lines), float)
+    parallel, serial = np.polyfit(1 / ranks, [line["cpu_most"] for line in lines.values()], 1, w=ranks)
+    last = lines[max(lines)]
+    return Phase(max(parallel, 0), max(serial, 0), last["collectives"], last["collective_bytes"])
+
+
+def measure_phases(scratch, job, shards):
+    runs = {ranks: summaries(scratch, job, shards, ranks) for ranks in numbers_from("RANKS", "2 4 8 16 32")}
+    return {name: {ranks: phases[name] for ranks, phases in runs.items()} for name in runs[max(runs)]}
+
+
+def index_phase(scratch):
+    """Every rank indexes every key, which shows only on a longer list than the other phases can afford."""
+    size = ("--size", "32x32", "--shard-samples", INDEXED_IMAGES // SHARDS)
+    shards = [synth("shapes", INDEXED_IMAGES, 1, scratch / "index", *size)]
+    measured = fit(measure_phases(scratch, "order --method ja --edges none", shards)["listing"])
+    return replace(measured.times(IMAGES / INDEXED_IMAGES), collectives=measured.collectives)
+
+
+def extend(name, lines, quarter):
+    """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
+    phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
+    if name != "contour network" and fewest["cpu_total"] > 1.5 * quarter["cpu_total"]:
+        return replace(phase, parallel=phase.parallel * IMAGES / MEASURED_IMAGES)
+    # Its work is bounded, and it is taken to gain nothing from more ranks than were measured.
+    bounded = replace(phase, parallel=fewest["cpu_total"] - most["cpu_most"], serial=most["cpu_most"])
+    return bounded.times(MOST_NETWORK_STEPS / NETWORK_STEPS if name == "contour network" else 1)
+
+
+def efficiency(phases, bandwidth):
+    alone = sum(phase.parallel + phase.serial for phase in phases)
+    return 100 * alone / RANKS / sum(phase.seconds(bandwidth) for phase in phases)
+
+
+def project(scratch, job, shards, index):
+    measured = measure_phases(scratch, job, shards)
+    quarter = summaries(scratch, job, shards[: SHARDS // 4], min(measured["listing"]))
+    print(f"{job:<34} {'collectives':>15} {'MB':>17} {'parallel s':>10} {'serial s':>9} {'projected s':>11}")
+    phases = []
+    for name, lines in measured.items():
+        phases.append(index if name == "listing" else extend(name, lines, quarter.get(name, {"cpu_total": 0})))
+        found, first = fit(lines), lines[min(lines)]
+        counts = f"{first['collectives']} to {found.collectives}"
+        sizes = f"{first['collective_bytes'] / 1e6:.2f} to {found.bytes / 1e6:.2f}"
+        work = f"{found.parallel:>10.3f} {found.serial:>9.3f} {phases[-1].seconds(BANDWIDTH):>11.2f}"
+        print(f"  {name:<32} {counts:>15} {sizes:>17} {work}")
+    seconds = sum(phase.seconds(BANDWIDTH) for phase in phases)
+    detail = f"{seconds:.3g} s; {efficiency(phases, SLOW_BANDWIDTH):.0f}% on the slow network"
+    return Figure(f"{job}, projected efficiency (%)", efficiency(phases, BANDWIDTH), goal=80, detail=detail)
+
+
+def measure(scratch):
+    size = ("--size", "320x240", "--shard-samples", MEASURED_IMAGES // SHARDS)
+    shards = sorted(synth("scenes", MEASURED_IMAGES, 1, scratch / "scenes", *size).iterdir())
+    index = index_phase(scratch)
+    for job in os.environ["JOBS"].split(",") if os.environ.get("JOBS") else JOBS:
+        yield project(scratch, job, shards, index)
