@@ -93,8 +93,9 @@ static void index_sample(Index *index, const Indexed *files, size_t count) {
     }
     if (!has_photo || index->faults.count > faults_before)
         return;
-    entry.key =
-        arena_printf(index->arena, "%.*s", (int)files->parts.key_length, files->member.name);
+    char *key = NEW_COPY(index->arena, char, files->member.name, files->parts.key_length + 1);
+    key[files->parts.key_length] = '\0';
+    entry.key = key;
     PUSH(index->arena, index->entries, entry);
 }
 
@@ -117,8 +118,10 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
                 parts.role = PART_PHOTO;
             if (source->kind == SOURCE_PHOTO || parts.role != ROLE_IGNORED)
                 files[count++] = (Indexed){member, source->argument, parts};
+            index->entries.capacity += parts.role == PART_PHOTO;
         }
     }
+    index->entries.items = NEW(index->arena, DatasetEntry, index->entries.capacity);
     qsort(files, count, sizeof *files, by_key_then_role);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && !compare_keys(&files[start], &files[end]))

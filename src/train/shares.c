@@ -28,17 +28,31 @@ static int by_group(const void *left, const void *right) {
     return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->index, b->index);
 }
 
+/* Restores a heap of ranks, with the least loaded on top, after the top one got more. */
+static void sink_top(Load *heap, size_t count) {
+    Load top = heap[0];
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * child + 1) {
+        child += child + 1 < count && heap[child + 1].cost < heap[child].cost;
+        if (heap[child].cost > top.cost)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = top;
+}
+
 /* Gives each load, largest first, to the rank that has least. Returns the most that one gets. */
 static double deal(Load *loads, size_t count, int ranks, int *owners, Arena *arena) {
     qsort(loads, count, sizeof *loads, largest_first);
-    double *given = NEW_ZERO(arena, double, (size_t)ranks), most = 0;
+    Load *given = NEW(arena, Load, (size_t)ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        given[rank] = (Load){.index = (size_t)rank};
+    double most = 0;
     for (size_t i = 0; i < count; i++) {
-        int least = 0;
-        for (int rank = 1; rank < ranks; rank++)
-            least = given[rank] < given[least] ? rank : least;
-        owners[loads[i].index] = least;
-        given[least] += loads[i].cost;
-        most = MAX(most, given[least]);
+        owners[loads[i].index] = (int)given->index;
+        given->cost += loads[i].cost;
+        most = MAX(most, given->cost);
+        sink_top(given, (size_t)ranks);
     }
     return most;
 }

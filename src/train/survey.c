@@ -190,7 +190,12 @@ bool job_survey(Job *job, Error *error) {
         own += state->shares.own[entry];
     sweep_begin(&survey.sweep, state, "reading", own);
     bool ok = dataset_visit(dataset, state->shares.own, survey_sample, &survey, error);
-    ok = sweep_end(&survey.sweep, ok, error) && settle(job, survey.findings, &scratch, error);
+    ok = sweep_end(&survey.sweep, ok, error);
+    if (ok) { /* more work on the whole index, so it counts as listing */
+        journal_begin(&state->journal, "listing", "");
+        ok = settle(job, survey.findings, &scratch, error);
+        journal_end(&state->journal);
+    }
     arena_free(&scratch);
     return ok;
 }
