@@ -7,6 +7,7 @@
 #include "train/camera.h"
 #include "train/depth_patches.h"
 #include "train/depth_validate.h"
+#include "train/joint/joint.h"
 
 enum { RECORD_FIELD_OF_VIEW, RECORD_LOG_DEPTH, RECORD_KNOWN };
 enum { SUM_WEIGHTS, SUM_LOGS, SUM_SQUARES, SUM_KINDS };
@@ -87,14 +88,19 @@ static bool learn_basis(Job *job, Arena *bulk, Section model, DepthBasis *basis,
 }
 
 /* A method's variant is its place here. */
-typedef enum { DEPTH_MEAN, DEPTH_GAUSSIAN, DEPTH_LAPLACIAN, DEPTH_POINTWISE, DEPTH_PLANES } Variant;
+typedef enum {
+    DEPTH_JOINT,
+    DEPTH_MEAN,
+    DEPTH_GAUSSIAN,
+    DEPTH_LAPLACIAN,
+    DEPTH_POINTWISE,
+    DEPTH_PLANES
+} Variant;
 
 static DepthLearner *const LEARNERS[] = {
-    [DEPTH_MEAN] = NULL,
-    [DEPTH_GAUSSIAN] = gaussian_train,
-    [DEPTH_LAPLACIAN] = laplacian_train,
-    [DEPTH_POINTWISE] = make3d_train,
-    [DEPTH_PLANES] = make3d_train,
+    [DEPTH_JOINT] = joint_learn,       [DEPTH_MEAN] = NULL,
+    [DEPTH_GAUSSIAN] = gaussian_train, [DEPTH_LAPLACIAN] = laplacian_train,
+    [DEPTH_POINTWISE] = make3d_train,  [DEPTH_PLANES] = make3d_train,
 };
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,
@@ -108,6 +114,7 @@ static bool train(Job *job, const Method *method, const void *settings, Section 
 }
 
 static const Method METHODS[] = {
+    {"joint", "scale, stage, boundaries, order and local cues together", train, DEPTH_JOINT},
     {"mean", "the mean depth at each place in the frame: a baseline", train, DEPTH_MEAN},
     {"gaussian", "least squares on patch features, in a Gaussian field", train, DEPTH_GAUSSIAN},
     {"laplacian", "the same with absolute errors, in a Laplacian field", train, DEPTH_LAPLACIAN},
@@ -118,6 +125,12 @@ static const Method METHODS[] = {
 
 #define FIELD(name) .offset = offsetof(DepthSettings, name)
 static const Option OPTIONS[] = {
+    {"steps", "N", "joint: steps of each sketch network (default: to suit the data)", OPTION_INT,
+     FIELD(steps), .least = 1, .most = 10000000},
+    {"edges", "MODEL|none",
+     "joint: reuse this boundary detector, or use superpixels (default: train one)", OPTION_TEXT,
+     FIELD(edges)},
+    {"no-order", NULL, "joint: leave out the order of segments", OPTION_FLAG, FIELD(no_order)},
     {"scales", "N", "patch features at 1, 2 or 3 scales (default 3)", OPTION_INT, FIELD(scales),
      .least = 1, .most = PATCH_SCALES},
     {"powers", "N", "1: sums of |response|; 2: also of its square (default)", OPTION_INT,
@@ -150,6 +163,10 @@ static bool check(const Method *method, const void *opaque, Error *error) {
                           "--scales, --powers, --no-neighbours and --no-column are for "
                           "gaussian, laplacian, pointwise and planes, not %s",
                           method->name);
+    if (method->variant != DEPTH_JOINT &&
+        (settings->steps || settings->edges || settings->no_order))
+        return fail_usage(error, "--steps, --edges and --no-order are for joint, not %s",
+                          method->name);
     if (!is_field && settings->no_smoothness)
         return fail_usage(error, "--no-smoothness is for gaussian and laplacian, not %s",
                           method->name);
@@ -163,8 +180,8 @@ static bool check(const Method *method, const void *opaque, Error *error) {
 }
 
 static bool can_use(const Method *method, const void *settings, const Sample *sample) {
-    (void)method, (void)settings;
-    return sample_has(sample, PART_DEPTH);
+    (void)settings;
+    return method->variant == DEPTH_JOINT ? joint_can_use(sample) : sample_has(sample, PART_DEPTH);
 }
 
 const Trainer DEPTH_TRAINER = {

@@ -9,6 +9,9 @@ typedef struct {
     bool no_neighbours, no_column;
     bool no_smoothness;
     bool no_connection, no_coplanarity, no_collinearity;
+    int steps;
+    const char *edges;
+    bool no_order;
 } DepthSettings;
 
 /* What the trainer has learned, and saved in the model, before a method starts. */

@@ -3,6 +3,7 @@
 #include "tasks/camera.h"
 #include "tasks/depth/anchors.h"
 #include "tasks/depth/enlarge.h"
+#include "tasks/depth/joint/joint.h"
 #include "tasks/depth/make3d.h"
 #include "tasks/depth/mean.h"
 #include "tasks/depth/mrf.h"
@@ -13,7 +14,8 @@
 #include <string.h>
 
 static const DepthMethod *const METHODS[] = {
-    &MEAN_METHOD, &GAUSSIAN_METHOD, &LAPLACIAN_METHOD, &POINTWISE_METHOD, &PLANES_METHOD,
+    &JOINT_METHOD,     &MEAN_METHOD,      &GAUSSIAN_METHOD,
+    &LAPLACIAN_METHOD, &POINTWISE_METHOD, &PLANES_METHOD,
 };
 
 typedef struct {
