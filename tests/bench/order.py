@@ -1,0 +1,73 @@
+"""The speed and memory of `order`. ONLY=order:full times the default job on nyu, in minutes."""
+
+import json
+import subprocess
+
+import numpy as np
+from measure import Figure, decodes, photographs, seconds
+from PIL import Image
+from support import command, environment, real, train
+
+GLOBAL = ("--method", "global", "--edges", "none")
+
+
+def training_set(scratch):
+    return real("nyu-train") if real("nyu-train").exists() else photographs(scratch)
+
+
+def timed_training(scratch, data, options, repeats=1, **workers):
+    """Seconds, and the most megabytes that a rank held."""
+    log, output = scratch / "order.log", scratch / "order-timed.strata"
+    log.unlink(missing_ok=True)
+    time = seconds(lambda: train("order", data, *options, "--log", log, output=output, **workers), repeats)
+    return time, max(json.loads(line)["memory"] for line in log.read_text().splitlines()) / 1e6
+
+
+def scaling(scratch, title, data, options, most_megabytes, repeats=1):
+    alone, memory = timed_training(scratch, data, options, repeats, ranks=1, threads=1)
+    yield Figure(f"order, {title}: MB a rank", memory, most_megabytes, lower_is_better=True)
+    for name, ranks, threads in (("ranks", 2, 1), ("threads", 1, 2)):
+        both, _ = timed_training(scratch, data, options, repeats, ranks=ranks, threads=threads)
+        detail = f"{both:.1f} s, alone {alone:.1f} s"
+        yield Figure(f"order, {title}: speed-up on two {name}", alone / both, goal=1.8, detail=detail)
+    return both
+
+
+def prediction(scratch):
+    paper = train("order", photographs(scratch), *GLOBAL, output=scratch / "order-global.strata")
+    yield decodes("order, global, with a mask", scratch, 15, "order", "--write", "json", "-m", paper)
+    yield decodes("order, default, with a mask", scratch, 25, "order", "--write", "json")
+    yield decodes("order, default, without a mask", scratch, 80, "order", "--write", "json", "--auto")
+
+
+def cost_of(scratch, size, cells):
+    """Seconds to order a photograph of `size` whose mask is a warped grid of `cells`."""
+    photo, mask = scratch / "order-large.jpg", scratch / "order-large.png"
+    Image.open(min(photographs(scratch).glob("*.jpg"))).resize(size).save(photo)
+    y, x = np.ogrid[0 : cells[1] : size[1] * 1j, 0 : cells[0] : size[0] * 1j]
+    column = np.clip(x + 0.4 * np.sin(3 * y), 0, cells[0] - 1).astype(np.uint16)
+    row = np.clip(y + 0.4 * np.sin(2 * x), 0, cells[1] - 1).astype(np.uint16)
+    Image.fromarray(row * np.uint16(cells[0]) + column).save(mask, compress_level=1)
+    words = command("strata", "order", photo, "--segments", mask, "-o", scratch / "out", "--write", "json")
+    return seconds(lambda: subprocess.run(words, env=environment(threads=1), check=True, capture_output=True))
+
+
+def growth(scratch):
+    for title, small, large in (
+        ("12 over 3 megapixels", ((2000, 1500), (8, 6)), ((4000, 3000), (8, 6))),
+        ("5,000 over 1,250 segments", ((1000, 750), (50, 25)), ((1000, 750), (100, 50))),
+    ):
+        less, more = cost_of(scratch, *small), cost_of(scratch, *large)
+        detail = f"{more * 1e3:.0f} ms, {less * 1e3:.0f} ms"
+        yield Figure(f"order, time at {title}", more / less, goal=4, lower_is_better=True, detail=detail)
+
+
+def full(scratch):
+    time = yield from scaling(scratch, "default training", training_set(scratch), (), 2000)
+    yield Figure("order, default training: seconds on two workers", time, goal=300, lower_is_better=True)
+
+
+def measure(scratch):
+    yield from prediction(scratch)
+    yield from growth(scratch)
+    yield from scaling(scratch, "training global", training_set(scratch), GLOBAL, 500, repeats=2)
