@@ -43,6 +43,10 @@ def unpack_sysroot(work):
         )
         for package in (apt / "archives").glob("*.deb"):
             call("dpkg-deb", "--extract", package, sysroot)
+    for link in [path for path in sysroot.rglob("*") if path.is_symlink() and path.readlink().is_absolute()]:
+        target = sysroot / link.readlink().relative_to("/")
+        link.unlink()
+        link.symlink_to(os.path.relpath(target, link.parent))
     return sysroot
 
 
