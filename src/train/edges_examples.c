@@ -8,8 +8,9 @@
 
 /* A border of this many pixel sides, between pure regions, has a weight of 1. */
 static const float USUAL_LENGTH = 12, LONGEST = 150;
-/* Nothing is known within void, but trees that never saw it would fill it with segments. */
-static const float VOID_WEIGHT = 0.1F;
+/* By how many sides are void. Its rim is taken for a boundary, or segments would leak into each
+ * other through void, and its inside for none, or the trees would fill it with segments. */
+static const float TRUST[3] = {1, 0.5F, 0.1F};
 
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error) {
     *masked = (MaskedPhoto){0};
@@ -35,7 +36,7 @@ Majority *true_majorities(const Sample *sample, LabelMap truth, Regions regions,
 BorderLabel border_label(const Majority sides[2], const float areas[2], float length) {
     int voids = (sides[0].id == NO_VOID) + (sides[1].id == NO_VOID);
     float purity = sides[0].pixels / areas[0] * sides[1].pixels / areas[1];
-    float trust = voids == 0 ? purity : voids == 2 ? VOID_WEIGHT : 0;
+    float trust = TRUST[voids] * purity;
     return (BorderLabel){sides[0].id != sides[1].id, trust * MIN(length, LONGEST) / USUAL_LENGTH};
 }
 

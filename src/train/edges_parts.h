@@ -15,7 +15,7 @@ typedef struct {
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error);
 
 /* Whether a boundary parts two regions, and how much the example counts: more for a long border
- * between pure regions, little within void and nothing at its rim. An id of NO_VOID stands for
+ * between pure regions, less at void. An id of NO_VOID stands for
  * void. */
 typedef struct {
     float target, weight;

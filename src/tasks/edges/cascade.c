@@ -67,9 +67,11 @@ static void merge_under(Merging *merging, Mosaic first, const float *beliefs, fl
 
 Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *arena) {
     Merging merging = {first, sets_new(first.tile_count, arena), sets_new(first.arc_count, arena),
-                       NEW_ZERO(arena, float, first.arc_count)};
+                       NULL, NEW_ZERO(arena, float, first.arc_count)};
     for (int round = 0; round < rounds; round++) {
         const float *beliefs = judge_arcs(cascade->forests[round], merging.mosaic, arena);
+        if (round == 0)
+            merging.first_beliefs = beliefs;
         for (int i = 0; i < first.arc_count; i++)
             if (merging.arc_places[i] >= 0)
                 merging.beliefs[i] = beliefs[merging.arc_places[i]];
@@ -85,11 +87,12 @@ Hierarchy cascade_hierarchy(const Cascade *cascade, Image photo, Arena *arena) {
     Merging merging = cascade_merge(cascade, mosaic, CASCADE_ROUNDS, arena);
     Hierarchy hierarchy =
         hierarchy_new(fragments.regions, fragments.outlines, merging.beliefs, arena);
-    /* The trees judge a whole arc; the network tells which stretch of it is well placed. */
+    /* The last round judges a long arc; the first and the network, which stretch of it is sure. */
     float *beliefs = NEW(arena, float, mosaic.arc_count);
     for (int i = 0; i < mosaic.arc_count; i++) {
         const float *sums = mosaic.arcs[i].sums;
-        beliefs[i] = sqrtf(merging.beliefs[i] * sums[ARC_NEAR_BOUNDARY] / sums[ARC_LENGTH]);
+        float judged = sqrtf(merging.first_beliefs[i] * merging.beliefs[i]);
+        beliefs[i] = sqrtf(judged * sums[ARC_NEAR_BOUNDARY] / sums[ARC_LENGTH]);
     }
     hierarchy.beliefs = beliefs;
     return hierarchy;

@@ -32,7 +32,8 @@ Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena);
 typedef struct {
     Mosaic mosaic;
     int32_t *tile_places, *arc_places; /* in `mosaic`; -1 for an arc that is gone */
-    float *beliefs;                    /* of each of the first arcs, as last judged */
+    const float *first_beliefs;        /* of the first arcs, in the first round */
+    float *beliefs;                    /* and as each was last judged */
 } Merging;
 
 Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *arena);
