@@ -11,7 +11,8 @@
 
 enum { METHOD_FISHER, METHOD_SVM, METHOD_KNN };
 enum { NOT_SET = -1, USUAL_COMPONENTS = 64, SAMPLES_PER_COMPONENT = 3, MOST_COMPONENTS = 512 };
-static const double USUAL_SHARPNESS = 1.5, SHARPNESS_PENALTY = 1;
+/* The prior is weak because the margins of an SVM shrink with its C. */
+static const double USUAL_SHARPNESS = 1.5, SHARPNESS_PENALTY = 0.01;
 
 typedef struct {
     const char *label;

@@ -84,6 +84,8 @@ void stage_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
         json_object_set_new(figures, "calibration_error",
                             json_real(gap / tally_find(tally, "log_loss")[1]));
     }
+    if (hits[1] < 2) /* of one sample, the rest would only repeat the accuracy */
+        return;
     Arena scratch = {0};
     add_class_figures(confusion_table(tally, &scratch), hits[1], figures);
     arena_free(&scratch);
