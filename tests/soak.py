@@ -22,7 +22,7 @@ JOBS = (
     "order --method global --edges none",
     "edges",
     "edges --method pfeat",
-    "depth",
+    "depth --steps 20 --edges none",
     "depth --method gaussian",
     "depth --method planes",
     "scale",

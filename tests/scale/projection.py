@@ -13,13 +13,14 @@ from measure import Figure
 from support import synth, train
 from testbed import log_events, numbers_from
 
-NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 4000  # measured, and what a large set gets
+NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 5000  # measured, and the most that a large set gets
 JOBS = (
     "order --method global --edges none",
     "order --edges none",
     f"edges --steps {NETWORK_STEPS}",
     "edges --method loop",
     "depth --method gaussian",
+    f"depth --steps {NETWORK_STEPS} --edges none",
     "scale",
     "scale --method mixture",
     "stage",
@@ -45,12 +46,23 @@ class Phase:
         return Phase(*(factor * value for value in vars(self).values()))
 
 
-def summaries(scratch, job, shards, ranks):
+def summaries(scratch, job, shards, ranks, status=0):
     """Phases that differ only after a comma, such as the folds of one learner, are added up."""
     task, *options = job.split()
     log, phases = scratch / "log", {}
     log.unlink(missing_ok=True)
-    train(task, *shards, *options, "--log", log, output=scratch / "model", ranks=ranks, threads=1)
+    train(
+        task,
+        *shards,
+        *options,
+        "--log",
+        log,
+        "--restart",
+        output=scratch / "model",
+        ranks=ranks,
+        threads=1,
+        status=status,
+    )
     for line in log_events(log, "summary"):
         sums = phases.setdefault(line["phase"].partition(",")[0], {})
         for field in ("collectives", "collective_bytes", "cpu_most", "cpu_total"):
@@ -66,8 +78,11 @@ def fit(lines):
     return Phase(max(parallel, 0), max(serial, 0), last["collectives"], last["collective_bytes"])
 
 
-def measure_phases(scratch, job, shards):
-    runs = {ranks: summaries(scratch, job, shards, ranks) for ranks in numbers_from("RANKS", "2 4 8 16 32")}
+def measure_phases(scratch, job, shards, status=0):
+    runs = {
+        ranks: summaries(scratch, job, shards, ranks, status)
+        for ranks in numbers_from("RANKS", "2 4 8 16 32")
+    }
     return {name: {ranks: phases[name] for ranks, phases in runs.items()} for name in runs[max(runs)]}
 
 
@@ -75,18 +90,20 @@ def index_phase(scratch):
     """Every rank indexes every key, which shows only on a longer list than the other phases can afford."""
     size = ("--size", "32x32", "--shard-samples", INDEXED_IMAGES // SHARDS)
     shards = [synth("shapes", INDEXED_IMAGES, 1, scratch / "index", *size)]
-    measured = fit(measure_phases(scratch, "order --method ja --edges none", shards)["listing"])
+    stopped_at_once = "order --method global --edges none --time-limit 0.001"
+    measured = fit(measure_phases(scratch, stopped_at_once, shards, status=75)["listing"])
     return replace(measured.times(IMAGES / INDEXED_IMAGES), collectives=measured.collectives)
 
 
 def extend(name, lines, quarter):
     """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
     phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
-    if name != "contour network" and fewest["cpu_total"] > 1.5 * quarter["cpu_total"]:
+    is_network = name.endswith("network")
+    if not is_network and fewest["cpu_total"] > 1.5 * quarter["cpu_total"]:
         return replace(phase, parallel=phase.parallel * IMAGES / MEASURED_IMAGES)
     # Its work is bounded, and it is taken to gain nothing from more ranks than were measured.
     bounded = replace(phase, parallel=fewest["cpu_total"] - most["cpu_most"], serial=most["cpu_most"])
-    return bounded.times(MOST_NETWORK_STEPS / NETWORK_STEPS if name == "contour network" else 1)
+    return bounded.times(MOST_NETWORK_STEPS / NETWORK_STEPS if is_network else 1)
 
 
 def efficiency(phases, bandwidth):
@@ -100,7 +117,9 @@ def project(scratch, job, shards, index):
     print(f"{job:<34} {'collectives':>15} {'MB':>17} {'parallel s':>10} {'serial s':>9} {'projected s':>11}")
     phases = []
     for name, lines in measured.items():
-        phases.append(index if name == "listing" else extend(name, lines, quarter.get(name, {"cpu_total": 0})))
+        phases.append(
+            index if name == "listing" else extend(name, lines, quarter.get(name, {"cpu_total": 0}))
+        )
         found, first = fit(lines), lines[min(lines)]
         counts = f"{first['collectives']} to {found.collectives}"
         sizes = f"{first['collective_bytes'] / 1e6:.2f} to {found.bytes / 1e6:.2f}"
