@@ -1,6 +1,7 @@
 #include "features/boundary.h"
 
 #include "base/numeric.h"
+#include "features/region_colour.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,10 +136,6 @@ const BoundaryCues *boundary_cues(const SegmentGraph *graph, ColourPlanes lab, P
         cues->headings[side] = side_heading(graph, side, reach);
     measure_chains(cues, arena);
     return cues;
-}
-
-const RegionColour *boundary_cues_colours(const BoundaryCues *cues) {
-    return cues->colours;
 }
 
 /* How much straighter the left segment's outline is than the right one's, where `side` starts. */

@@ -3,7 +3,8 @@
  * relative to the image, so a larger copy gives about the same values, all roughly within +-1. */
 #pragma once
 
-#include "features/region_colour.h"
+#include "image/colour.h"
+#include "regions/graph.h"
 
 enum { BOUNDARY_DIMS = 45, CONVEXITY_BINS = 36 };
 
@@ -21,9 +22,6 @@ typedef struct BoundaryCues BoundaryCues;
  * size; when its values are NULL, the colour contrast across each boundary stands in. */
 const BoundaryCues *boundary_cues(const SegmentGraph *graph, ColourPlanes lab, Plane strength,
                                   Arena *arena);
-
-/* One for each segment. */
-const RegionColour *boundary_cues_colours(const BoundaryCues *cues);
 
 /* f_d: BOUNDARY_DIMS values. Any thread may call this and the next. */
 void boundary_features(const BoundaryCues *cues, Side side, float *features);

@@ -1,6 +1,7 @@
 /* Cues of whole segments: place, shape, hull, look, and what each stands on. */
 #pragma once
 
+#include "features/region_colour.h"
 #include "regions/hull.h"
 #include "tasks/order/view.h"
 
