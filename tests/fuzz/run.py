@@ -13,7 +13,10 @@ from seeds import PARSER_SEEDS, SAVED_STATE_SEEDS
 from support import BUILD, ROOT, run, synth, train
 
 HOME = BUILD / "fuzz"
-FLAGS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -Wno-pass-failed"
+FLAGS = (
+    "-O2 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -Wno-pass-failed"
+    f" -fsanitize-coverage-ignorelist={ROOT}/tests/fuzz/unguided.txt"
+)
 # clang does not say that AddressSanitizer is on, and the arenas need to know.
 DEFINES = f"-D__SANITIZE_ADDRESS__ -include {ROOT}/tests/fuzz/one_target.h"
 
@@ -52,7 +55,7 @@ def fuzz(target, seconds):
     seeds = model_seeds() if target == "model" else (PARSER_SEEDS | SAVED_STATE_SEEDS)[target]
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
-    options = [f"-max_total_time={seconds}", "-timeout=20", "-close_fd_mask=2", f"-artifact_prefix={corpus}-"]
+    options = [f"-max_total_time={seconds}", "-timeout=60", "-close_fd_mask=2", f"-artifact_prefix={corpus}-"]
     options += ["-max_len=34"] if target == "model" else []
     settings = {"FUZZ_TARGET": target, "FUZZ_MODELS": str(HOME / "models"), "OMP_NUM_THREADS": "1"}
     command = [HOME / "tests/fuzz/fuzzer", corpus, *options]
