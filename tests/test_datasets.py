@@ -197,11 +197,10 @@ def test_replacing_spares_other_files_and_what_links_lead_to(tmp_path):
 def test_a_failed_write_leaves_nothing(tmp_path, name):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))
 
-    assert (
-        "cannot write: File too large" in synth(tmp_path / name, status=1, preexec_fn=limit_file_size).stderr
-    )
+    done = synth(tmp_path / name, "--size", "400x300", status=1, preexec_fn=limit_file_size)
+    assert "cannot write: File too large" in done.stderr
     assert os.listdir(tmp_path) == []
 
 
