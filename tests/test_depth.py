@@ -124,6 +124,17 @@ def test_options_change_the_model_and_are_refused_where_they_mean_nothing(home):
     assert "pointwise and planes" in run("strata-train", "depth", *arguments, status=2).stderr
 
 
+def test_the_priors_of_planes_can_be_switched_off(home):
+    options = "--scales", "1", "--no-column", "--no-connection", "--no-coplanarity", "--no-collinearity"
+    bare, full = model(home, "planes", *options), model(home, "planes")
+    with np.load(bare) as saved:
+        assert not any(json.loads(saved["model.json"])["priors"].values())
+    assert (
+        evaluate("depth", home / "test", "-m", bare)["rel"]
+        != evaluate("depth", home / "test", "-m", full)["rel"]
+    )
+
+
 def test_the_validation_score_is_that_of_eval(home, tmp_path):
     options = "--method", "gaussian", "--scales", "1", "--validate", home / "test"
     with np.load(train("depth", home / "fit", *options, output=tmp_path / "m")) as saved:
