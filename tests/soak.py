@@ -74,7 +74,8 @@ class Trial:
 
     def recover(self, ranks):
         assert self.finish(self.start(ranks)) == 0, text_of(self.output)
-        left = {path.name for path in self.model.parent.iterdir()} - {"log", "output"}
+        # A kill while the model is being written may leave its hidden draft.
+        left = {path.name for path in self.model.parent.glob("[!.]*")} - {"log", "output"}
         assert not left, f"{self.job} left {left} behind"
 
 

@@ -98,7 +98,7 @@ def index_phase(scratch):
 def extend(name, lines, quarter):
     """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
     phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
-    is_network = name.endswith("network")
+    is_network = name.startswith(("contour network", "sketch of"))
     if not is_network and fewest["cpu_total"] > 1.5 * quarter["cpu_total"]:
         return replace(phase, parallel=phase.parallel * IMAGES / MEASURED_IMAGES)
     # Its work is bounded, and it is taken to gain nothing from more ranks than were measured.
