@@ -62,7 +62,7 @@ static Target target_of(Head head, const Example *example, Arena *scratch) {
     case SKETCH_LEVEL:
         return (Target){.constant = truth->level};
     case HEAD_LEVEL:
-        return (Target){.constant = truth->level - evidence_level(evidence)};
+        return (Target){.constant = truth->level - evidence->level};
     case SKETCH_ROOM:
         return (Target){.plus = truth->log_depth};
 

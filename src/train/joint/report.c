@@ -61,7 +61,7 @@ static void judge_example(void *context, size_t index, double *terms, Arena *scr
     const float *skies[STEPS] = {evidence->answers[SKETCH_SKY], evidence->answers[HEAD_SKY],
                                  fused.sky.values};
     float sketched = grid_mean(evidence_plane(evidence, SKETCH_LEVEL), NULL);
-    float levels[STEPS] = {sketched, evidence_level(evidence) + evidence->answers[HEAD_LEVEL][0],
+    float levels[STEPS] = {sketched, evidence->level + evidence->answers[HEAD_LEVEL][0],
                            fused.level};
     Sums *sums = (Sums *)terms;
     for (int step = 0; step < STEPS; step++) {
@@ -71,7 +71,7 @@ static void judge_example(void *context, size_t index, double *terms, Arena *scr
         if (!truth->measured && !isnan(truth->level))
             sums->figures[FIGURE_LEVEL][step] =
                 (Ratio){M_LOG10E * fabsf(levels[step] - truth->level), 1};
-        if (!truth->measured)
+        if (!truth->measured && !isnan(truth->horizon))
             sums->figures[FIGURE_SKY][step] = sky_overlap(truth, skies[step], cells);
     }
 }

@@ -3,6 +3,8 @@
 #include "base/numeric.h"
 #include "train/joint/popup.h"
 
+#include <string.h>
+
 /* In metres. A man-made scene without sky that is nearer than this, on average, is a room. */
 static const double LARGEST_ROOM = 7;
 
@@ -13,6 +15,14 @@ static float is_listed(IdList list, int32_t id, int32_t void_id) {
         if (list.ids[i] == id)
             return 1;
     return 0;
+}
+
+/* What a stage says of the sky, for want of a mask: it is never at the bottom, and it fills the top
+ * of a picture that has only sky and ground. */
+static float sky_by_stage(const char *stage, int row, int rows) {
+    if (row >= rows * 3 / 4)
+        return 0;
+    return row < rows / 7 && strcmp(stage, "sky+ground") == 0 ? 1 : NAN;
 }
 
 /* `depth` and `mask` have the view's size, or are zeroed. */
@@ -26,6 +36,8 @@ static void read_points(const Notes *notes, Size grid, Plane depth, LabelMap mas
             bool known = depth.values && depth.values[point] > 0;
             truth->log_depth[cell] = known ? logf(depth.values[point]) : NAN;
             truth->sky[cell] = known ? 0 : is_listed(notes->sky, id, notes->void_id);
+            if (notes->stage && !notes->sky.given && !depth.values)
+                truth->sky[cell] = sky_by_stage(notes->stage, row, grid.height);
             truth->below_horizon[cell] =
                 CLAMP((float)row + 1 - truth->horizon * (float)grid.height, 0, 1);
             truth->ground[cell] = is_listed(notes->ground, id, notes->void_id);

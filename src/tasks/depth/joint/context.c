@@ -31,11 +31,11 @@ static float deviation_of(Plane values, const float *weights, Arena *arena) {
 void summary_features(const Evidence *evidence, Columns *columns) {
     Arena *arena = columns->arena;
     const float *solid = not_sky(evidence, arena);
-    float level = evidence_level(evidence);
+    float level = evidence->level;
     float vote = grid_mean(evidence_plane(evidence, SKETCH_IS_ROOM), NULL);
     const float figures[] = {
         level,
-        level - evidence->level,
+        grid_mean(evidence_plane(evidence, SKETCH_LEVEL), NULL) - level,
         vote,
         vote - 3 * level,
         evidence->sigma,
@@ -113,7 +113,7 @@ void point_features(const Evidence *evidence, Columns *columns) {
     add_standing(evidence, shape, columns);
     add_sky_likeness(evidence, columns);
     float room = grid_mean(evidence_plane(evidence, SKETCH_ROOM), NULL);
-    column_constant(columns, evidence_level(evidence) - room);
+    column_constant(columns, evidence->level - room);
     column_constant(columns, evidence->answers[HEAD_IS_ROOM][0]);
     column_constant(columns, evidence->natural);
 }

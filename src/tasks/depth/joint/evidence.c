@@ -1,9 +1,6 @@
 #include "tasks/depth/joint/evidence.h"
 
 #include "base/numeric.h"
-#include "tasks/depth/joint/columns.h"
-
-static const float SKETCH_SHARE_OF_LEVEL = 0.35f;
 
 Evidence *evidence_new(const Cues *cues, SceneEstimate scene, int stage_count, Arena *arena) {
     Evidence *evidence = NEW_ZERO(arena, Evidence, 1);
@@ -28,9 +25,4 @@ Plane chance_of(Plane log_odds, float gain, Arena *arena) {
     for (size_t i = 0; i < PIXELS(chance); i++)
         chance.values[i] = 1 / (1 + expf(-gain * log_odds.values[i]));
     return chance;
-}
-
-float evidence_level(const Evidence *evidence) {
-    float sketched = grid_mean(evidence_plane(evidence, SKETCH_LEVEL), NULL);
-    return evidence->level + SKETCH_SHARE_OF_LEVEL * (sketched - evidence->level);
 }

@@ -20,7 +20,7 @@ typedef enum {
     SKETCH_HEADS,
     /* The trees', for the whole photograph, in the first cell: */
     HEAD_IS_ROOM = SKETCH_HEADS,
-    HEAD_LEVEL, /* what to add to evidence_level */
+    HEAD_LEVEL, /* what to add to the scene estimator's */
     /* The trees', at each point: */
     HEAD_SKY,
     HEAD_ROOM, /* what to add to the sketch, here and in the next */
@@ -53,6 +53,3 @@ static inline Plane evidence_plane(const Evidence *evidence, Head head) {
 
 /* The probability of yes in each cell, when `log_odds` is multiplied by `gain`. */
 Plane chance_of(Plane log_odds, float gain, Arena *arena);
-
-/* The level, as the scene estimator and the sketch see it together. */
-float evidence_level(const Evidence *evidence);

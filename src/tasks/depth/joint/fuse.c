@@ -6,10 +6,12 @@
 #include "solve/field.h"
 #include "tasks/depth/joint/columns.h"
 
+#include <string.h>
+
 /* Against a trust of 1. A bond falls by the factor e for each 1 / BOND_FALL of boundary. */
 static const float DEPTH_BOND = 4, SKY_BOND = 1, BOND_FALL = 10;
 /* How much nearer, in log depth, a unit of figure.h's score brings a part of an open scene. */
-static const float FIGURE_PULL = 0.4f;
+static const float FIGURE_PULL = 0.5f;
 
 /* Bonds to the next point across and down, which fall with the boundary between them. */
 static void bind_points(const Cues *cues, float strength, float *bonds[2], Arena *arena) {
@@ -57,19 +59,23 @@ static Plane solve_surface(const Cues *cues, Plane target, const float *solid, A
     return field_solve(&field, 1e-3f, arena);
 }
 
-/* Twice the log odds, since a blend of two scenes is right for neither. */
 static float room_chance(const Evidence *evidence) {
-    return (float)logistic(2 * evidence->answers[HEAD_IS_ROOM][0]);
+    return (float)logistic(evidence->answers[HEAD_IS_ROOM][0]);
+}
+
+/* One colour all over is as likely a wall as the sky. */
+static bool is_blank(const Cues *cues) {
+    return memcmp(cues->thumbnail, cues->thumbnail + 3, sizeof cues->thumbnail - 3) == 0;
 }
 
 static Plane solve_sky(const Evidence *evidence, Arena *arena) {
     Size grid = evidence->cues->grid;
     float *odds = NEW(arena, float, PIXELS(grid)), *trust = NEW(arena, float, PIXELS(grid));
-    float *bonds[2], indoors = 5 * room_chance(evidence);
+    float *bonds[2], doubt = is_blank(evidence->cues) ? INFINITY : 5 * room_chance(evidence);
     bind_points(evidence->cues, SKY_BOND, bonds, arena);
     for (size_t i = 0; i < PIXELS(grid); i++) {
         float both = (evidence->answers[HEAD_SKY][i] + evidence->answers[SKETCH_SKY][i]) / 2;
-        odds[i] = CLAMP(both - indoors, -5, 5);
+        odds[i] = CLAMP(both - doubt, -5, 5);
         trust[i] = 1;
     }
     Field field = {grid.width, grid.height, odds, trust, bonds[0], bonds[1], NULL, NULL};
@@ -83,18 +89,26 @@ Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena) {
     return depth;
 }
 
+/* A patch of another colour on the ground is less likely to be a figure. */
+static void bring_figures_forward(const Evidence *evidence, Plane shape, Arena *arena) {
+    const float *ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena).values;
+    for (size_t i = 0; i < PIXELS(shape); i++)
+        shape.values[i] -=
+            FIGURE_PULL * (1 - 0.4f * ground[i]) * evidence->cues->values[CUE_FIGURE][i];
+}
+
 Fusion fuse_answers(const Evidence *evidence, Arena *arena) {
     Plane sky = solve_sky(evidence, arena);
     Plane room = corrected_sketch(evidence, true, arena),
           blend = corrected_sketch(evidence, false, arena);
     const float *solid = chance_of(sky, -2, arena).values;
     float indoors = room_chance(evidence);
-    add_scaled(blend.values, evidence->cues->values[CUE_FIGURE], -FIGURE_PULL, PIXELS(blend));
+    bring_figures_forward(evidence, blend, arena);
     for (size_t i = 0; i < PIXELS(blend); i++)
         blend.values[i] += indoors * (room.values[i] - blend.values[i]);
     Plane depth = solve_surface(evidence->cues, blend, solid, arena);
 
-    float open_level = evidence_level(evidence) + evidence->answers[HEAD_LEVEL][0];
+    float open_level = evidence->level + evidence->answers[HEAD_LEVEL][0];
     float gap = grid_mean(room, solid) - open_level, level = open_level + indoors * gap;
     float shift = level - grid_mean(depth, solid);
     for (size_t i = 0; i < PIXELS(depth); i++)
