@@ -83,6 +83,20 @@ def test_other_settings_or_data_are_refused_until_restart(stopped, scenes, tmp_p
     assert os.listdir(tmp_path) == ["m.strata"]
 
 
+def test_steps_are_not_reused_when_a_borrowed_detector_changes(scenes, model_of, tmp_path):
+    detector = tmp_path / "edges.strata"
+    job = ("order", scenes, "--method", "bf", "--edges", detector, "-o", tmp_path / "m.strata")
+    detector.write_bytes(model_of("edges").read_bytes())
+    (tmp_path / "log").touch()
+    while "SVM" not in (tmp_path / "log").read_text():
+        assert attempt(*job, "--time-limit", "0.001", "--log", tmp_path / "log").returncode == STOPPED
+    detector.write_bytes(model_of("edges", "--method", "bfeat").read_bytes())
+    run("strata-train", *job)
+    resumed = (tmp_path / "m.strata").read_bytes()
+    run("strata-train", *job)
+    assert (tmp_path / "m.strata").read_bytes() == resumed
+
+
 def test_settings_that_leave_the_model_alone_may_differ(stopped, tmp_path):
     others = "--memory", "1G", "--log", tmp_path / "log", "--cache", tmp_path / "cache"
     assert "resuming" in run("strata-train", *stopped, *others).stderr

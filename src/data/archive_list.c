@@ -108,10 +108,12 @@ static Found describe(Archive *reader, ArchiveEntry *entry, size_t ordinal, Aren
     return found;
 }
 
-static bool find_members(Archive *reader, Arena *arena, FoundList *members, Error *error) {
+static bool find_members(Archive *reader, Heartbeat heartbeat, Arena *arena, FoundList *members,
+                         Error *error) {
     for (size_t ordinal = 0;; ordinal++) {
         ArchiveEntry *entry;
-        if (!archive_next(reader, &entry, error))
+        if ((heartbeat.go_on && !heartbeat.go_on(heartbeat.context, error)) ||
+            !archive_next(reader, &entry, error))
             return false;
         if (!entry)
             break;
@@ -143,12 +145,13 @@ static Location follow_links(const Found *found, const FoundList *members) {
     return found ? found->location : (Location){.access = ACCESS_NONE};
 }
 
-bool archive_list(const char *path, Arena *arena, Buffer *listing, Error *error) {
+bool archive_list(const char *path, Heartbeat heartbeat, Arena *arena, Buffer *listing,
+                  Error *error) {
     Archive *reader = archive_open_path(path, arena, error);
     FoundList members = {0};
     if (!reader)
         return false;
-    if (!find_members(reader, arena, &members, error))
+    if (!find_members(reader, heartbeat, arena, &members, error))
         return fail_in(error, "%s", path);
     if (members.count)
         qsort(members.items, members.count, sizeof *members.items, by_name);

@@ -144,7 +144,8 @@ bool dataset_open(const char *const *paths, size_t count, Arena *arena, Dataset 
         return false;
     Bytes *listings = NEW(arena, Bytes, index.sources.count);
     for (size_t i = 0; i < index.sources.count; i++)
-        if (!dataset_list_source(&index.sources.items[i], arena, &listings[i], error))
+        if (!dataset_list_source(&index.sources.items[i], (Heartbeat){0}, arena, &listings[i],
+                                 error))
             PUSH(arena, index.faults, arena_printf(arena, "%s", error->message));
     if (index.sources.count == 1 && index.faults.count)
         return false;

@@ -42,8 +42,16 @@ typedef struct {
 
 bool dataset_find_sources(const char *const *paths, size_t count, Arena *arena, Sources *sources,
                           Error *error);
+
+/* Called for each member of an archive, since listing may mean inflating all of it. */
+typedef struct {
+    bool (*go_on)(void *context, Error *error); /* may be NULL */
+    void *context;
+} Heartbeat;
+
 /* The listing holds no pointers, so it can be sent to another rank. */
-bool dataset_list_source(const Source *source, Arena *arena, Bytes *listing, Error *error);
+bool dataset_list_source(const Source *source, Heartbeat heartbeat, Arena *arena, Bytes *listing,
+                         Error *error);
 Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena);
 
 /* The three steps in one process. A source that cannot be listed is a fault, or an error if it is

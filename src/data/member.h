@@ -29,7 +29,8 @@ void listing_add(Buffer *listing, Location location, const char *name);
 /* Takes the first file off `listing`. The name points into it. */
 bool listing_next(Bytes *listing, Member *member);
 
-bool archive_list(const char *path, Arena *arena, Buffer *listing, Error *error);
+bool archive_list(const char *path, Heartbeat heartbeat, Arena *arena, Buffer *listing,
+                  Error *error);
 /* A tar, plain or compressed, or a zip. Errors name the path. */
 Archive *archive_open_path(const char *path, Arena *arena, Error *error);
 

@@ -109,13 +109,15 @@ static bool list_photo(const char *path, Arena *arena, Buffer *listing, Error *e
     return true;
 }
 
-bool dataset_list_source(const Source *source, Arena *arena, Bytes *listing, Error *error) {
+bool dataset_list_source(const Source *source, Heartbeat heartbeat, Arena *arena, Bytes *listing,
+                         Error *error) {
     Arena *scratch = arena_child(arena);
     Buffer files = {.arena = scratch};
     bool done = source->kind == SOURCE_FOLDER
                     ? folder_walk(source->path, scratch, list_loose_file, &files, error)
-                    : (source->kind == SOURCE_ARCHIVE ? archive_list : list_photo)(
-                          source->path, scratch, &files, error);
+                : source->kind == SOURCE_ARCHIVE
+                    ? archive_list(source->path, heartbeat, scratch, &files, error)
+                    : list_photo(source->path, scratch, &files, error);
     *listing = (Bytes){NEW_COPY(arena, char, files.data, files.size), done ? files.size : 0};
     arena_free(scratch);
     return done;

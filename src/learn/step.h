@@ -39,6 +39,9 @@ struct Monitor {
     void (*begin)(Monitor *monitor, const Step *step);
     bool (*tick)(Monitor *monitor, const Step *step, Report report, Error *error);
     void (*end)(Monitor *monitor, const Step *step);
+    /* Between steps, every sum over the samples is a place to stop. These may be NULL. */
+    bool (*wants_stop)(Monitor *monitor);
+    bool (*stop)(Monitor *monitor, Error *error);
 };
 
 Step step_begin(Team *team, const char *name, const StateRegion *regions, size_t region_count);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "learn/step.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -46,15 +47,6 @@ bool team_alike(Team *team, uint64_t value) {
     int64_t extremes[] = {(int64_t)value, (int64_t)~value};
     team->max(team, extremes, COUNT_OF(extremes));
     return extremes[0] == ~extremes[1];
-}
-
-Bytes team_share(Team *team, Bytes bytes, int root, Arena *arena) {
-    size_t size = bytes.size;
-    team->broadcast(team, &size, sizeof size, root);
-    void *data =
-        team->rank == root ? arena_copy(arena, bytes.data, size, 1) : arena_alloc(arena, size, 1);
-    team->broadcast(team, data, size, root);
-    return (Bytes){data, size};
 }
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
@@ -139,7 +131,7 @@ bool team_sum_samples(Team *team, size_t count, SampleTerms *terms, void *contex
                       size_t width, Error *error) {
     Arena arena = {0};
     size_t threads = (size_t)omp_get_max_threads();
-    /* One more cell counts the ranks that failed, which saves a collective. */
+    /* One more cell counts the ranks that failed or want to stop, which saves a collective. */
     size_t stride = round_up(width + 1, ARENA_ALIGNMENT / sizeof(Fixed));
     Fixed *sums = NEW_ZERO(&arena, Fixed, threads * stride);
     bool ok =
@@ -150,11 +142,15 @@ bool team_sum_samples(Team *team, size_t count, SampleTerms *terms, void *contex
             sums[i].fraction += sums[thread * stride + i].fraction;
         }
     }
-    sums[width].whole = !ok;
+    Monitor *monitor = team->monitor && team->monitor->stop ? team->monitor : NULL;
+    sums[width] = (Fixed){!ok, monitor && monitor->wants_stop(monitor)};
     team->sum(team, (int64_t *)sums, 2 * (width + 1));
     for (size_t i = 0; i < width; i++)
         totals[i] = fixed_value(sums[i]);
-    ok = !sums[width].whole || team_agree(team, ok, error);
+    if (sums[width].whole)
+        ok = team_agree(team, ok, error);
+    else if (monitor && sums[width].fraction)
+        ok = monitor->stop(monitor, error);
     arena_free(&arena);
     return ok;
 }

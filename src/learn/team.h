@@ -39,9 +39,6 @@ bool team_agree(Team *team, bool ok, Error *error);
 /* Whether every rank has the same value. */
 bool team_alike(Team *team, uint64_t value);
 
-/* Rank `root`'s bytes, on every rank. */
-Bytes team_share(Team *team, Bytes bytes, int root, Arena *arena);
-
 /* The `limit` items of lowest priority among all ranks, lowest first, on every rank: a bounded
  * sample that does not depend on the shares. Priorities are hashes, of a sample's id and a row. */
 typedef struct {

@@ -138,11 +138,11 @@ static size_t state_size(const Step *step) {
     return size;
 }
 
-bool checkpoint_restore(Checkpoint *checkpoint, size_t index, const Step *step) {
+bool checkpoint_restore(Checkpoint *checkpoint, size_t index, uint64_t lineage, const Step *step) {
     if (index >= checkpoint->steps.count)
         return false;
     SavedStep saved = checkpoint->steps.items[index];
-    if (saved.name != hash_text(0, step->name) || saved.state.size != state_size(step)) {
+    if (saved.name != hash_text(lineage, step->name) || saved.state.size != state_size(step)) {
         say("%s: the checkpoint does not fit from '%s' on, so the rest is trained again",
             checkpoint->folder, step->name);
         checkpoint->steps.count = index;
@@ -155,11 +155,12 @@ bool checkpoint_restore(Checkpoint *checkpoint, size_t index, const Step *step) 
     return true;
 }
 
-void checkpoint_keep(Checkpoint *checkpoint, size_t index, const Step *step) {
+void checkpoint_keep(Checkpoint *checkpoint, size_t index, uint64_t lineage, const Step *step) {
     size_t size = state_size(step);
     if (index == checkpoint->steps.count)
         PUSH(checkpoint->arena, checkpoint->steps,
-             (SavedStep){hash_text(0, step->name), {NEW(checkpoint->arena, char, size), size}});
+             (SavedStep){hash_text(lineage, step->name),
+                         {NEW(checkpoint->arena, char, size), size}});
     char *to = (char *)checkpoint->steps.items[index].state.data;
     for (size_t i = 0; i < step->region_count; to += step->regions[i++].size)
         if (step->regions[i].size)

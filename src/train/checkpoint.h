@@ -9,7 +9,7 @@ typedef struct {
 } JobIdentity;
 
 typedef struct {
-    uint64_t name; /* hashed */
+    uint64_t name; /* hashed with its lineage */
     Bytes state;
 } SavedStep;
 
@@ -30,10 +30,11 @@ Checkpoint *checkpoint_open(const char *folder, Arena *arena, Error *error);
  * reported and dropped. */
 bool checkpoint_load(Checkpoint *checkpoint, JobIdentity identity, bool *found, Error *error);
 
-/* Fills the regions of the job's step number `index`, if it was saved. */
-bool checkpoint_restore(Checkpoint *checkpoint, size_t index, const Step *step);
+/* Fills the regions of the job's step number `index`, if it was saved with the same `lineage`: a
+ * hash of what it learns from. */
+bool checkpoint_restore(Checkpoint *checkpoint, size_t index, uint64_t lineage, const Step *step);
 /* Keeps the regions of that step for the next write. */
-void checkpoint_keep(Checkpoint *checkpoint, size_t index, const Step *step);
+void checkpoint_keep(Checkpoint *checkpoint, size_t index, uint64_t lineage, const Step *step);
 
 bool checkpoint_write(const Checkpoint *checkpoint, Error *error);
 

@@ -168,13 +168,14 @@ static bool extract_record(void *context, size_t entry, Sample *sample, Arena *s
 bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records, Error *error) {
     JobState *state = job->state;
     Extraction *extraction = extraction_new(job, pass, bulk);
+    state->lineage = hash_mix(state->lineage, extraction->pass_key);
     Arena arena = {0};
     PassWork work = {.extraction = extraction,
                      .pass = pass,
                      .packed = pack_find(pack_folder(state), extraction->pass_key, extraction->keys,
                                          job->count, &arena),
                      .wanted = NEW_ZERO(&arena, bool, state->shares.dataset.count)};
-    sweep_begin(&work.sweep, state, pass->name, job->count);
+    sweep_begin(&work.sweep, state, pass->name, "images", job->count);
     bool ok = parallel_for(job->count, load_record, &work, error) &&
               dataset_visit(&state->shares.dataset, work.wanted, extract_record, &work, error);
     arena_free(&arena);

@@ -3,6 +3,7 @@
  * hands the results to learners. */
 #pragma once
 
+#include "base/parallel.h"
 #include "learn/rows.h"
 #include "learn/step.h"
 #include "tasks/task.h"
@@ -44,6 +45,11 @@ typedef struct {
 
 /* Gives a record for each of this rank's samples, in `bulk`: see team_bulk_arena. Collective. */
 bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records, Error *error);
+
+/* A parallel_for on every rank that shows progress and can be stopped, for long work between steps.
+ * Nothing of it is saved. Collective. */
+bool job_for_each(const Job *job, const char *name, size_t count, ParallelBody *body, void *context,
+                  Error *error);
 
 /* One line for the user, printed by rank 0. */
 void job_say(const Job *job, const char *format, ...) PRINTF_LIKE(2);

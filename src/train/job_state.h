@@ -28,6 +28,8 @@ struct JobState {
     Checkpoint *checkpoint;         /* NULL except on rank 0 */
     LIST(Extraction *) extractions; /* in order; NULL once the method has freed the records */
     bool resumed, advanced;         /* past what the checkpoint held */
+    uint64_t lineage;               /* of the passes so far, and so of every model that they used */
+    bool in_step;
     size_t steps_ended, steps_saved;
     size_t ticks, next_poll, poll_stride; /* within the present step */
     double last_poll, longest_pause, last_saved, saving_seconds;

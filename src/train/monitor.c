@@ -64,12 +64,13 @@ static void begin(Monitor *monitor, const Step *step) {
     JobState *state = (JobState *)monitor;
     Team *team = step->team;
     journal_begin(&state->journal, step->name, "steps");
+    state->in_step = true;
     state->ticks = 0;
     state->next_poll = state->poll_stride = 1;
     if (state->steps_ended >= state->steps_saved)
         return;
-    bool restored =
-        state->checkpoint && checkpoint_restore(state->checkpoint, state->steps_ended, step);
+    bool restored = state->checkpoint &&
+                    checkpoint_restore(state->checkpoint, state->steps_ended, state->lineage, step);
     team->broadcast(team, &restored, sizeof restored, 0);
     if (!restored)
         state->steps_saved = state->steps_ended;
@@ -79,7 +80,7 @@ static void begin(Monitor *monitor, const Step *step) {
 
 static void keep(JobState *state, const Step *step) {
     if (state->checkpoint)
-        checkpoint_keep(state->checkpoint, state->steps_ended, step);
+        checkpoint_keep(state->checkpoint, state->steps_ended, state->lineage, step);
 }
 
 static bool tick(Monitor *monitor, const Step *step, Report report, Error *error) {
@@ -115,10 +116,20 @@ static void end(Monitor *monitor, const Step *step) {
     keep(state, step);
     if (step->region_count && state->steps_ended >= state->steps_saved)
         state->advanced = true;
+    state->in_step = false;
     state->steps_ended++;
     journal_end(&state->journal);
 }
 
+static bool wants_stop(Monitor *monitor) {
+    JobState *state = (JobState *)monitor;
+    return !state->in_step && job_wants_stop(state);
+}
+
+static bool stop(Monitor *monitor, Error *error) {
+    return job_stop((JobState *)monitor, error);
+}
+
 Monitor job_monitor(void) {
-    return (Monitor){begin, tick, end};
+    return (Monitor){begin, tick, end, wants_stop, stop};
 }

@@ -100,5 +100,6 @@ const Trainer ORDER_TRAINER = {
     .settings_size = sizeof(Settings),
     .check = check,
     .can_use = can_use,
+    .reads_depth_late = true,
     .truth = "a mask, with `order` or depth",
 };

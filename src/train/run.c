@@ -5,6 +5,7 @@
 #include "train/job_state.h"
 #include "train/spill.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -62,6 +63,11 @@ static bool is_one_of(const char *path, PathList paths) {
             wanted.st_dev == other.st_dev && wanted.st_ino == other.st_ino)
             return true;
     return false;
+}
+
+static bool folder_is_writable(const char *path, Arena *arena, Error *error) {
+    return folder_make(path, arena, error) &&
+           (!access(path, W_OK) || fail(error, "%s: cannot write: %s", path, strerror(errno)));
 }
 
 /* On rank 0, before any work. */
@@ -158,14 +164,13 @@ static bool prepare(Job *job, Error *error) {
         PUSH(arena, inputs, request->validation.items[i]);
     if (!team_alike(job->team, hash_mix(settings_identity(request), request->skip_bad)))
         return fail(error, "the ranks were given different settings");
-    if (!team_agree(job->team, job->team->rank != 0 || claim_outputs(state, inputs, arena, error),
-                    error))
+    bool writable = (job->team->rank != 0 || claim_outputs(state, inputs, arena, error)) &&
+                    (!request->spill || folder_is_writable(request->spill, arena, error));
+    if (!team_agree(job->team, writable, error))
         return false;
     introduce(job);
-    journal_begin(&state->journal, "listing", "");
-    bool shared = shares_make(job->team, inputs.items, inputs.count, arena, &state->shares, error);
-    journal_end(&state->journal);
-    return shared && job_survey(job, error) && resume(job, error);
+    return shares_make(job, inputs.items, inputs.count, arena, &state->shares, error) &&
+           job_survey(job, error) && resume(job, error);
 }
 
 bool job_run(Cluster *cluster, const JobRequest *request, Arena *arena, Error *error) {

@@ -141,9 +141,9 @@ static bool make_rows(Nystrom *nystrom, Arena *work, Arena *bulk, Error *error) 
     nystrom->rows = NEW(bulk, int16_t, job->count * size);
     Arena kernel = team_bulk_arena(job->team);
     nystrom->kernel = NEW(&kernel, float, job->count *size);
-    bool ok = team_agree(job->team, parallel_for(batches, kernel_batch, nystrom, error), error) &&
+    bool ok = job_for_each(job, "scene kernel", batches, kernel_batch, nystrom, error) &&
               factor_kernel(nystrom, work, error) &&
-              team_agree(job->team, parallel_for(batches, whiten_batch, nystrom, error), error);
+              job_for_each(job, "scene kernel", batches, whiten_batch, nystrom, error);
     arena_free(&kernel);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/numeric.h"
 #include "base/random.h"
+#include "train/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,14 +108,22 @@ typedef struct {
     size_t size;
 } Envelope;
 
-static bool list_own(const Plan *plan, int rank, bool lists_all, Buffer *own, Error *error) {
+static bool count_member(void *sweep, Error *error) {
+    return sweep_advance(sweep, error);
+}
+
+/* Collective. */
+static bool list_own(Job *job, const Plan *plan, bool lists_all, Buffer *own, Error *error) {
     Arena scratch = {0};
+    Sweep sweep;
+    sweep_begin(&sweep, job->state, "listing", "files", 0);
     bool listed = true;
     for (size_t i = 0; listed && i < plan->sources.count; i++) {
         Bytes listing;
-        if (!lists_all && plan->listers[i] != rank)
+        if (!lists_all && plan->listers[i] != job->team->rank)
             continue;
-        listed = dataset_list_source(&plan->sources.items[i], &scratch, &listing, error);
+        listed = dataset_list_source(&plan->sources.items[i], (Heartbeat){count_member, &sweep},
+                                     &scratch, &listing, error);
         if (listed) {
             size_t size = sizeof(Envelope) + round_up(listing.size, sizeof(Envelope));
             Envelope *envelope = memset(buffer_extend(own, size), 0, size);
@@ -126,7 +135,7 @@ static bool list_own(const Plan *plan, int rank, bool lists_all, Buffer *own, Er
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    return listed;
+    return sweep_end(&sweep, listed, error);
 }
 
 static Dataset index_listings(Sources sources, Bytes all, Arena *arena) {
@@ -171,19 +180,21 @@ static bool differs(const char *const *paths, size_t count, Error *error) {
                 paths[0], count > 1 ? " and the rest" : "");
 }
 
-bool shares_make(Team *team, const char *const *paths, size_t count, Arena *arena, Shares *shares,
+bool shares_make(Job *job, const char *const *paths, size_t count, Arena *arena, Shares *shares,
                  Error *error) {
+    Team *team = job->team;
     Sources sources;
     if (!team_agree(team, dataset_find_sources(paths, count, arena, &sources, error), error))
         return false;
     Plan plan = plan_sources(sources, team->size, arena);
     if (!team_alike(team, plan.sizes_hash))
         return differs(paths, count, error);
-    /* Copies on the hosts' own disks are listed by every rank, to see that they agree. */
-    bool are_copies = !team_alike(team, plan.inodes_hash);
+    /* Copies on the hosts' own disks are listed by every rank, to see that they agree. Shards are
+     * too many for that, and their sizes tell more. */
+    bool are_copies = plan.division == BY_SAMPLE && !team_alike(team, plan.inodes_hash);
     Arena outgoing = {0};
     Buffer own = {.arena = are_copies ? arena : &outgoing};
-    bool listed = team_agree(team, list_own(&plan, team->rank, are_copies, &own, error), error);
+    bool listed = list_own(job, &plan, are_copies, &own, error);
     Bytes all = buffer_bytes(&own);
     if (listed && !are_copies)
         all = team->gather(team, all, arena);

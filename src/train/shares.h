@@ -6,7 +6,7 @@
 #pragma once
 
 #include "data/dataset.h"
-#include "learn/team.h"
+#include "train/job.h"
 
 typedef struct {
     Dataset dataset; /* the same on every rank */
@@ -14,5 +14,5 @@ typedef struct {
 } Shares;
 
 /* Collective. Fails if the ranks see different data. */
-bool shares_make(Team *team, const char *const *paths, size_t count, Arena *arena, Shares *shares,
+bool shares_make(Job *job, const char *const *paths, size_t count, Arena *arena, Shares *shares,
                  Error *error);

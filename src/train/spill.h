@@ -1,4 +1,4 @@
-/* Pages for bulk arenas within a bound on memory. Past half of it they are files mapped into
+/* Pages for bulk arenas within a bound on memory. Past a share of it they are files mapped into
  * memory, which a thread drops from the process as it nears the bound; the kernel keeps them on
  * disk, and brings them back when they are read. */
 #pragma once

@@ -199,7 +199,7 @@ static const Option OPTIONS[] = {
      FIELD(features)},
     {"components", "N", "svm, knn: dimensions after PCA (default 64, or fewer for few samples)",
      OPTION_INT, FIELD(components), .least = 1, .most = MOST_COMPONENTS},
-    {"c", "C", "svm: the weight of the loss (default: the best on held-out samples)", OPTION_REAL,
+    {"C", "C", "svm: the weight of the loss (default: the best on held-out samples)", OPTION_REAL,
      FIELD(c), .least = 1e-6, .most = 1e6},
     {"neighbours", "K", "knn: how many vote (default: the best across folds)", OPTION_INT,
      FIELD(neighbours), .least = 1, .most = MOST_NEIGHBOURS},
@@ -211,7 +211,7 @@ static bool check(const Method *method, const void *opaque, Error *error) {
     if (method->variant == METHOD_FISHER && (settings->features != NOT_SET || settings->components))
         return fail_usage(error, "--features and --components are for --method svm or knn");
     if (method->variant != METHOD_SVM && settings->c > 0)
-        return fail_usage(error, "--c is for --method svm");
+        return fail_usage(error, "--C is for --method svm");
     if (method->variant != METHOD_KNN && settings->neighbours)
         return fail_usage(error, "--neighbours is for --method knn");
     return signature_check(chosen_features(settings), settings->components, error);

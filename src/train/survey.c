@@ -40,6 +40,10 @@ static Finding examine(const JobRequest *request, Sample *sample, Arena *scratch
      * first pass finds it, and nothing is decoded twice. */
     if (request->skip_bad && !decodes(sample, scratch, error))
         return (Finding){.verdict = BAD};
+    Plane depth;
+    if (request->trainer->reads_depth_late && !request->skip_bad &&
+        sample_has(sample, PART_DEPTH) && !sample_depth(sample, scratch, &depth, error))
+        return (Finding){.verdict = BAD};
     Finding finding = {USABLE, 0, sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
     for (int part = 0; part < PART_COUNT; part++)
         finding.content = hash_bytes(finding.content, sample->files[part].bytes.data,
@@ -188,7 +192,7 @@ bool job_survey(Job *job, Error *error) {
     size_t own = 0;
     for (size_t entry = 0; entry < dataset->count; entry++)
         own += state->shares.own[entry];
-    sweep_begin(&survey.sweep, state, "reading", own);
+    sweep_begin(&survey.sweep, state, "reading", "images", own);
     bool ok = dataset_visit(dataset, state->shares.own, survey_sample, &survey, error);
     ok = sweep_end(&survey.sweep, ok, error);
     if (ok) { /* more work on the whole index, so it counts as listing */

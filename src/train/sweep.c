@@ -5,8 +5,8 @@
 static const double PULSE_INTERVAL = 0.02;
 enum { DONE, WORKING, FAILED, STOPPING };
 
-void sweep_begin(Sweep *sweep, JobState *state, const char *name, size_t own) {
-    journal_begin(&state->journal, name, "images");
+void sweep_begin(Sweep *sweep, JobState *state, const char *name, const char *unit, size_t own) {
+    journal_begin(&state->journal, name, unit);
     *sweep =
         (Sweep){.state = state, .total = (size_t)team_total(&state->cluster->team, (int64_t)own)};
 }
@@ -47,4 +47,22 @@ bool sweep_end(Sweep *sweep, bool ok, Error *error) {
     if (totals[FAILED])
         return team_agree(&state->cluster->team, !failed, error);
     return !totals[STOPPING] || job_stop(state, error);
+}
+
+typedef struct {
+    Sweep sweep;
+    ParallelBody *body;
+    void *context;
+} Loop;
+
+static bool run_and_count(void *context, size_t index, Arena *scratch, Error *error) {
+    Loop *loop = context;
+    return loop->body(loop->context, index, scratch, error) && sweep_advance(&loop->sweep, error);
+}
+
+bool job_for_each(const Job *job, const char *name, size_t count, ParallelBody *body, void *context,
+                  Error *error) {
+    Loop loop = {.body = body, .context = context};
+    sweep_begin(&loop.sweep, job->state, name, "items", count);
+    return sweep_end(&loop.sweep, parallel_for(count, run_and_count, &loop, error), error);
 }

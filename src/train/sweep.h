@@ -14,10 +14,10 @@ typedef struct {
     double last_pulse;
 } Sweep;
 
-/* `own` is the number of this rank's samples. Collective. */
-void sweep_begin(Sweep *sweep, JobState *state, const char *name, size_t own);
+/* `own` is the number of this rank's items, or 0 if not known. Collective. */
+void sweep_begin(Sweep *sweep, JobState *state, const char *name, const char *unit, size_t own);
 
-/* Counts a sample as done. False when the sweep is to end early. Any thread of a loop calls it. */
+/* Counts an item as done. False when the sweep is to end early. Any thread of a loop calls it. */
 bool sweep_advance(Sweep *sweep, Error *error);
 
 /* `ok` and `error` are this rank's outcome; the result is everyone's. Collective. */

@@ -23,7 +23,8 @@ typedef struct {
     bool (*check)(const Method *method, const void *settings, Error *error);
     /* Samples without the truth are skipped and counted. */
     bool (*can_use)(const Method *method, const void *settings, const Sample *sample);
-    const char *truth; /* for the message when none has it: "a mask, with `order` or depth" */
+    bool reads_depth_late; /* so the job checks the depth maps before any training */
+    const char *truth;     /* for the message when none has it: "a mask, with `order` or depth" */
 } Trainer;
 
 /* Ends with NULL. */
