@@ -89,11 +89,12 @@ static bool learn(Job *job, EdgeMethod method, int steps, EdgeDetector *detector
 }
 
 /* `seen` are the folds that its network may have been trained on. */
-static void offer_by_fold(const EdgeDetector *detector, FoldSet seen, Arena *arena,
+static void offer_by_fold(const EdgeDetector *detector, Section section, FoldSet seen, Arena *arena,
                           EdgeTraining *training) {
+    training->fingerprint = hash_mix(section_hash(section), seen);
     EdgeDetector *upside_down = NEW_COPY(arena, EdgeDetector, detector, 1);
     upside_down->cascade.upside_down = true;
-    for (int fold = 0; training && fold <= FOLDS; fold++)
+    for (int fold = 0; fold <= FOLDS; fold++)
         training->by_fold[fold] = in_folds(seen, (Origin){.fold = fold}) ? upside_down : detector;
 }
 
@@ -103,7 +104,7 @@ bool edges_train(Job *job, Section section, EdgeTraining *training, Error *error
     if (!learn(job, EDGES_CASCADE, 0, detector, &covering, error))
         return false;
     edge_detector_save(detector, section);
-    offer_by_fold(detector, job->tuning.fit, job->arena, training);
+    offer_by_fold(detector, section, job->tuning.fit, job->arena, training);
     return true;
 }
 
@@ -126,7 +127,7 @@ bool edges_reuse(Job *job, const char *path, Section section, EdgeTraining *trai
     if (!team_agree(job->team, read_detector(path, job->arena, &source, &detector, error), error))
         return false;
     edge_detector_save(detector, section);
-    offer_by_fold(detector, TRAINING_FOLDS, job->arena, training);
+    offer_by_fold(detector, section, TRAINING_FOLDS, job->arena, training);
     return true;
 }
 

@@ -144,16 +144,18 @@ static bool fit(Job *job, const Record *records, int steps, Network *network, Er
     Bytes *masked = NEW(job->arena, Bytes, job->count);
     Origin *origins = NEW(job->arena, Origin, job->count);
     size_t count = 0;
-    int64_t pixels = 0;
+    int64_t pixels = 0, fitted = 0;
     for (size_t i = 0; i < job->count; i++)
         if (records[i].parts[0].size && in_folds(TRAINING_FOLDS, job->origins[i])) {
             pixels += (int64_t)records[i].parts[0].size / (int64_t)sizeof(uint32_t);
+            fitted += in_folds(job->tuning.fit, job->origins[i]);
             masked[count] = records[i].parts[0];
             origins[count++] = job->origins[i];
         }
     pixels = team_total(job->team, pixels);
-    if (!pixels)
-        return fail(error, "no training sample has a mask to learn boundaries from");
+    if (!team_total(job->team, fitted))
+        return fail(error, pixels ? "too few samples have a mask: all of them are held out"
+                                  : "no training sample has a mask to learn boundaries from");
     if (!steps)
         steps = (int)CLAMP(EPOCHS * pixels / BATCH / CROP_PIXELS, LEAST_STEPS, MOST_STEPS);
     double epochs = (double)steps * BATCH * CROP_PIXELS / (double)pixels;

@@ -57,12 +57,11 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
     EdgeTraining edges;
     if (!settings->edges || strcmp(settings->edges, "none") != 0) {
         Section section = section_add(model, "edges");
-        if (settings->edges
-                ? !edges_reuse(job, settings->edges, section, &edges, error)
-                : !edges_train(job, section, method->variant == BOOSTED ? &edges : NULL, error))
+        if (settings->edges ? !edges_reuse(job, settings->edges, section, &edges, error)
+                            : !edges_train(job, section, &edges, error))
             return false;
         boosted.edges = &edges;
-        boosted.edges_hash = section_hash(section);
+        boosted.edges_hash = edges.fingerprint;
     }
     PaperRecipe recipe = {(PaperMethod)method->variant, settings->features == FEATURES_ALL};
     double accuracy;

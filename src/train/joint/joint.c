@@ -85,7 +85,7 @@ static bool learn_segmenter(Job *job, const DepthSettings *settings, Section mod
     if (!(settings->edges ? edges_reuse(job, settings->edges, edges, &viewer->edges, error)
                           : edges_train(job, edges, &viewer->edges, error)))
         return false;
-    *fingerprint = section_hash(edges);
+    *fingerprint = viewer->edges.fingerprint;
     if (settings->no_order || !masks[WITH_ORDER])
         return true;
     Section order = section_add(model, "order");
