@@ -14,7 +14,7 @@ typedef struct {
 } Lesson;
 
 typedef struct {
-    Team *team;
+    const Job *job;
     const Examples *examples;
     Heads *heads;
     int round;
@@ -24,7 +24,7 @@ typedef struct {
 } School;
 
 static BoostSettings settings_for(Head head) {
-    const struct {
+    static const struct {
         BoostLoss loss;
         int trees, depth;
         float learning_rate, least_leaf_weight, huber_width;
@@ -71,9 +71,8 @@ static Rows rows_of(const School *school) {
     return (Rows){school->blocks, school->examples->count, ROUNDS[school->round].dims};
 }
 
-static bool each_example(School *school, ParallelBody *body, Error *error) {
-    return team_agree(school->team, parallel_for(school->examples->count, body, school, error),
-                      error);
+static bool each_example(School *school, const char *name, ParallelBody *body, Error *error) {
+    return job_for_each(school->job, name, school->examples->count, body, school, error);
 }
 
 static bool bin_rows(School *school, Arena *bulk, BinnedRows **binned, Error *error) {
@@ -91,8 +90,8 @@ static bool bin_rows(School *school, Arena *bulk, BinnedRows **binned, Error *er
         school->blocks[i] =
             (RowBlock){examples->items[i].origin, count, lesson.features, lesson.targets, NULL};
     }
-    return each_example(school, gather_rows, error) &&
-           boost_bin(school->team, &rows, bulk, binned, error);
+    return each_example(school, "features for trees", gather_rows, error) &&
+           boost_bin(school->job->team, &rows, bulk, binned, error);
 }
 
 static bool set_lesson(void *context, size_t index, Arena *scratch, Error *error) {
@@ -113,8 +112,8 @@ static bool set_lesson(void *context, size_t index, Arena *scratch, Error *error
     return true;
 }
 
-static bool train_head(School *school, BinnedRows *binned, Arena *arena, Error *error) {
-    if (!each_example(school, set_lesson, error))
+static bool train_head(School *school, BinnedRows *binned, Error *error) {
+    if (!each_example(school, "targets for trees", set_lesson, error))
         return false;
     Rows rows = rows_of(school);
     boost_retarget(binned, &rows);
@@ -123,7 +122,8 @@ static bool train_head(School *school, BinnedRows *binned, Arena *arena, Error *
         BoostSettings settings = settings_for(school->head);
         settings.seed = hash_mix(school->examples->seed, school->head * MEMBERS + member);
         BoostResult result;
-        if (!boost_train(school->team, binned, split, &settings, arena, &result, error))
+        if (!boost_train(school->job->team, binned, split, &settings, school->job->arena, &result,
+                         error))
             return false;
         school->heads->forests[school->head][member] = result.forest;
     }
@@ -151,23 +151,23 @@ static bool answer_example(void *context, size_t index, Arena *scratch, Error *e
     return true;
 }
 
-static bool train_round(School *school, Arena *bulk, Arena *arena, Error *error) {
+static bool train_round(School *school, Arena *bulk, Error *error) {
     BinnedRows *binned;
     if (!bin_rows(school, bulk, &binned, error))
         return false;
     const Round *round = &ROUNDS[school->round];
     for (school->head = round->first; school->head < round->end; school->head++)
-        if (!train_head(school, binned, arena, error))
+        if (!train_head(school, binned, error))
             return false;
-    return each_example(school, answer_example, error);
+    return each_example(school, "answers of trees", answer_example, error);
 }
 
-bool forests_train(Team *team, const Examples *examples, Arena *arena, Heads *heads, Error *error) {
-    School school = {.team = team, .examples = examples, .heads = heads, .round = -1};
-    bool ok = each_example(&school, answer_example, error);
+bool forests_train(const Job *job, const Examples *examples, Heads *heads, Error *error) {
+    School school = {.job = job, .examples = examples, .heads = heads, .round = -1};
+    bool ok = each_example(&school, "sketches", answer_example, error);
     for (school.round = 0; ok && school.round < ROUND_COUNT; school.round++) {
-        Arena bulk = team_bulk_arena(team);
-        ok = train_round(&school, &bulk, arena, error);
+        Arena bulk = team_bulk_arena(job->team);
+        ok = train_round(&school, &bulk, error);
         arena_free(&bulk);
     }
     return ok;

@@ -126,7 +126,7 @@ static bool learn_heads(Job *job, const Record *records, const SceneTraining *sc
 
     Heads heads;
     if (!sketches_train(job->team, &examples, steps, job->arena, &heads.sketchers, error) ||
-        !forests_train(job->team, &examples, job->arena, &heads, error))
+        !forests_train(job, &examples, &heads, error))
         return false;
     heads_save(&heads, section_add(model, "heads"));
     return report_held_out(job, &examples, model, error);

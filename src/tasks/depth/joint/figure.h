@@ -1,5 +1,5 @@
 /* Figure and ground for a whole photograph. Its subject is seldom cut by the frame, differs in
- * colour from what is, and is more often warm than cool (Borji and others, 2015, survey such cues).
+ * colour from what is, and is more often warm than cool .
  */
 #pragma once
 

@@ -2,9 +2,9 @@
  *
  *     sum trust[i] (x[i] - target[i])^2 + sum bond[i, j] (x[j] - x[i] - step[i, j])^2
  *
- * over neighbouring points. The target blends the room's answer with the open scene's. Within a
- * segment the bond is strong and the step is the segment's slope; across a boundary the bond is
- * weak. The sky has little trust, and no bond to the rest. */
+ * over neighbouring points. The target blends the room's answer with the open scene's, whose
+ * subject is brought forward. Within a segment the bond is strong and the step is the segment's
+ * slope; across a boundary the bond is weak. The sky has little trust, and no bond to the rest. */
 #pragma once
 
 #include "tasks/depth/joint/evidence.h"
