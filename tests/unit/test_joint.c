@@ -67,7 +67,7 @@ static void regions_stand_on_the_ground_or_behind_what_does(void **state) {
     }
     popup_depth(segments, ground, sky, 3 / 8.0f, *state, depth);
     double wall = depth[2 * 8], post = depth[3 * 8 + 5], hill = depth[1 * 8 + 2];
-    assert_near(exp(depth[4 * 8] - depth[7 * 8]), 4.5 / 1.5, 1e-4);
+    assert_near(expf(depth[4 * 8] - depth[7 * 8]), 4.5 / 1.5, 1e-4);
     assert_near(exp(wall - post), 3, 1e-4);
     assert_near(depth[2 * 8 + 5], wall, 1e-6);
     assert_true(hill > wall && isnan(depth[0]));

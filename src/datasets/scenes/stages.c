@@ -108,12 +108,14 @@ static void add_mountains(World *world, float distance, float rise) {
 static void add_terrace(World *world, Vec start, float angle, float length, float height) {
     Turn turn = turn_by(angle);
     float back = vec_unturn(start, turn).z > 0 ? 1 : -1;
-    for (float along = 0, width; along < length; along += width) {
-        width = world_draw(world, 7, 18) + along / 6 + height / 4;
+    float along = 0;
+    while (along < length) {
+        float width = world_draw(world, 7, 18) + along / 6 + height / 4;
         Vec size = {width, height * world_draw(world, 0.65F, 1.35F), 14};
         Vec offset = {along + width / 2, 0, back * (7 + world_draw(world, 0, 0.8F))};
         add_solid(world, SHAPE_BOX, vec_step(start, vec_turn(offset, turn), 1), size, angle,
                   FINISH_FACADE);
+        along += width;
     }
     world->natural = false;
 }
@@ -134,10 +136,12 @@ static void add_street_side(World *world, float x, bool built) {
         add_terrace(world, (Vec){x, 0, -5}, -M_PI / 2, 220, world_draw(world, 8, 24));
         add_ground(world, FINISH_PAVING, x - 2, x + 2, 0.12F);
     }
-    for (float z = world_draw(world, 7, 14); z < 90; z *= world_draw(world, 1.2F, 1.7F)) {
+    float z = world_draw(world, 7, 14);
+    while (z < 90) {
         static AddProp *const KERBSIDE[] = {add_tree, add_car, add_car, add_post, add_person};
         AddProp *add = KERBSIDE[built ? random_below(&world->random, COUNT_OF(KERBSIDE)) : 0];
         add(world, (Vec){x - copysignf(2.5F, x), 0, z}, 0, 1);
+        z *= world_draw(world, 1.2F, 1.7F);
     }
 }
 
@@ -147,8 +151,8 @@ static void add_wall(World *world, Vec start, float angle, float length, Materia
     Prop wall = prop_begin(world, start, angle, 1);
     prop_part(&wall, SHAPE_BOX, (Vec){length / 2, 0, 0.1F}, (Vec){length + 1, 4, 0.2F}, plaster)
         ->casts_shadow = false;
-    for (float along = world_draw(world, 0.4F, 1); along < length - 0.4F;
-         along += world_draw(world, 0.9F, 1.9F)) {
+    float along = world_draw(world, 0.4F, 1);
+    while (along < length - 0.4F) {
         Vec hung = vec_step(start, vec_turn((Vec){along, 0, 0}, wall.turn), 1);
         Vec stood = vec_step(hung, vec_turn((Vec){0, 0, -0.35F}, wall.turn), 1);
         if (world_chance(world, 0.6F) && vec_dot(stood, stood) > 1.5F)
@@ -159,6 +163,7 @@ static void add_wall(World *world, Vec start, float angle, float length, Materia
         Vec size = {width, door ? 2 : width * world_draw(world, 0.6F, 1.3F), 0.06F};
         if (world_chance(world, 0.55F))
             add_solid(world, SHAPE_BOX, hung, size, angle, door ? FINISH_WOOD : FINISH_PICTURE);
+        along += world_draw(world, 0.9F, 1.9F);
     }
 }
 

@@ -16,7 +16,6 @@ static float weight_of(Head head, const Truth *truth) {
         return room && truth->measured;
     case SKETCH_SHAPE:
     case HEAD_SHAPE:
-        return room ? 0.3f : 1;
     case SKETCH_LEVEL:
         return room ? 0.3f : 1;
     case HEAD_LEVEL:
