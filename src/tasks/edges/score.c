@@ -105,8 +105,10 @@ typedef struct {
 static bool trace_curve(const Tally *tally, Curve *curve) {
     const double *found = tally_find(tally, "found"), *claimed = tally_find(tally, "claimed");
     const double *correct = tally_find(tally, "correct");
+    if (!found)
+        return false;
     double truths = 0, all_found = 0, all_claimed = 0, all_correct = 0;
-    for (int level = 0; found && level < LEVELS; level++)
+    for (int level = 0; level < LEVELS; level++)
         truths += found[level];
     curve->count = 0;
     for (int level = LEVELS - 1; truths > 0 && level > 0; level--) {
