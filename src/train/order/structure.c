@@ -76,14 +76,23 @@ static void fill_context(const void *context, size_t block, float *features, Are
            2 * (size_t)image->graph.contact_count * CONTEXT_DIMS * sizeof *features);
 }
 
-/* The stage's gains are small beside the noise of one fold, so every fold is held out in turn. */
+/* The stage's gains are small beside the noise of one fold, so every fold is held out in turn.
+ * Even that is noise on a few hundred pairs, where C is therefore kept low. */
 static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSettings *settings,
                      Error *error) {
     static const double CHOICES[] = {2, 16, 128, 1024};
+    enum { PAIRS_TO_A_UNIT_OF_C = 32 };
+    int64_t pairs = 0;
+    for (size_t i = 0; i < problem->rows->rows.block_count; i++)
+        pairs += (int64_t)problem->rows->rows.blocks[i].count / 2;
+    pairs = team_total(team, pairs);
+    size_t choices = 1;
+    while (choices < COUNT_OF(CHOICES) && CHOICES[choices] * PAIRS_TO_A_UNIT_OF_C <= (double)pairs)
+        choices++;
     double errors[COUNT_OF(CHOICES)] = {0};
-    for (int fold = 0; fold < FOLDS; fold++) {
+    for (int fold = 0; choices > 1 && fold < FOLDS; fold++) {
         Ssvm *solver = ssvm_new(team, problem, bulk);
-        for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
+        for (size_t i = 0; i < choices; i++) {
             SsvmOutcome outcome;
             if (!ssvm_solve(solver, "choosing the structured SVM's C",
                             TRAINING_FOLDS & ~(1U << fold), CHOICES[i], settings->tolerance,
@@ -93,7 +102,7 @@ static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSet
         }
     }
     size_t best = 0;
-    for (size_t i = 1; i < COUNT_OF(CHOICES); i++)
+    for (size_t i = 1; i < choices; i++)
         best = errors[i] < errors[best] ? i : best;
     settings->c = CHOICES[best];
     return true;
