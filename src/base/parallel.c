@@ -2,6 +2,18 @@
 
 #include <stdatomic.h>
 
+static Pacer *_Atomic process_pacer;
+
+void parallel_set_pacer(Pacer *pacer) {
+    process_pacer = pacer;
+}
+
+void parallel_pace(void) {
+    Pacer *pacer = process_pacer;
+    if (pacer)
+        pacer->pace(pacer);
+}
+
 typedef struct {
     ParallelBody *body;
     void *context;
@@ -29,6 +41,7 @@ bool parallel_for(size_t count, ParallelBody *body, void *context, Error *error)
                 }
             }
             arena_reset(&worker.scratch);
+            parallel_pace();
         }
         arena_free(&worker.scratch);
     }

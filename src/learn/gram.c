@@ -43,6 +43,7 @@ static bool fill_slots(void *context, size_t call, Arena *scratch, Error *error)
         round_to_steps(rows, batch->filled[i] * dims, GRAM_STEPS / source->reach,
                        batch->steps + i * slot);
         arena_rewind(scratch, mark);
+        parallel_pace();
     }
     return true;
 }

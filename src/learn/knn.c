@@ -1,5 +1,6 @@
 #include "learn/knn.h"
 
+#include "base/parallel.h"
 #include "model/softmax.h"
 
 #include <string.h>
@@ -73,6 +74,7 @@ bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, E
     search.examples.k = k ? k : CANDIDATES[highest_score(hits, CANDIDATE_COUNT)];
 #pragma omp parallel for schedule(dynamic, 16)
     for (size_t i = 0; i < rows->block_count; i++) {
+        parallel_pace();
         uint8_t labels[MOST_NEIGHBOURS];
         vote_scores(labels, nearest_in_other_folds(&search, &rows->blocks[i], labels), classes,
                     scores + i * classes);

@@ -5,7 +5,7 @@
 
 /* The search for C starts low and rises until it has not paid for PATIENCE steps. */
 enum { PATH_STEPS = 9, PATH_FACTOR = 4, PATIENCE = 2 };
-static const double FIRST_C = 0.25, UNTUNED_C = 16;
+static const double FIRST_C = 0.25, UNTUNED_C = 16, LEAST_GAIN = 0.001;
 
 SvmSettings svm_defaults(const char *name, Split tuning) {
     return (SvmSettings){name, 0, 0.005, tuning, TRAINING_FOLDS};
@@ -31,7 +31,7 @@ static bool choose_c(Ssvm *solver, const SvmSettings *settings, Arena *arena, Sv
         double held_out = ssvm_error(solver, settings->tuning.held_out);
         /* A gain must be worth the slower solve. At low C a rare class is often given up whole, so
          * an error that has not yet moved at all is no sign that the best is past. */
-        if (step == 0 || held_out < 0.998 * result->held_out_error) {
+        if (step == 0 || held_out < result->held_out_error - LEAST_GAIN) {
             result->c = c;
             result->held_out_error = held_out;
             result->tuned = ssvm_model(solver, arena);

@@ -175,6 +175,7 @@ static void score_out_of_fold(const Nystrom *nystrom, const double *solutions, d
     size_t heads = nystrom->problem->heads, size = nystrom->landmarks.count;
 #pragma omp parallel for
     for (size_t i = 0; i < nystrom->job->count; i++) {
+        parallel_pace();
         const double *fit = solutions + nystrom->job->origins[i].fold * heads;
         double *own = memset(scores + i * heads, 0, heads * sizeof *own);
         for (size_t j = 0; j < size; j++, fit += FITS * heads)
@@ -189,6 +190,7 @@ static float *find_coefficients(const Nystrom *nystrom, const double *solutions,
     float *coefficients = NEW(arena, float, heads *size);
 #pragma omp parallel for
     for (size_t head = 0; head < heads; head++) {
+        parallel_pace();
         float *own = coefficients + head * size;
         for (size_t j = 0; j < size; j++)
             own[j] = (float)solutions[(j * FITS + FOLDS) * heads + head];
@@ -207,6 +209,7 @@ static SceneMachine make_machine(const Nystrom *nystrom, const double *solutions
     float *sums = NEW_ZERO(work, float, heads *FISHER_DIMS), *units = NEW(arena, float, heads);
 #pragma omp parallel for
     for (size_t first = 0; first < FISHER_DIMS; first += WEIGHT_CHUNK) {
+        parallel_pace();
         for (size_t j = 0; j < size; j++) {
             float chunk[WEIGHT_CHUNK];
             for (size_t k = 0; k < WEIGHT_CHUNK; k++)

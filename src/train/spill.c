@@ -13,28 +13,44 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Reading spilled pages maps a few megabytes a millisecond, which the last part leaves room for. */
-static const double PLAIN_SHARE = 0.4, EVICTION_SHARE = 0.7, EVICTION_INTERVAL = 0.001;
+/* Reading spilled pages can map 50 MB a millisecond, faster than another thread is sure to be
+ * woken. So the readers look for themselves, between the items of their loops, and drop the pages
+ * once they fill a share of the room that is left. The thread is for the few loops that do not. */
+static const double PLAIN_SHARE = 0.4, MAPPED_SHARE = 0.4;
+static const double READER_INTERVAL = 1e-4, THREAD_INTERVAL = 1e-3;
 
-size_t resident_bytes(void) {
-    size_t pages = 0;
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (file) {
-        if (fscanf(file, "%*u %zu", &pages) != 1)
-            pages = 0;
-        fclose(file);
-    }
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
+typedef struct {
+    size_t all, of_files;
+} Residence;
+
+static Residence residence(const Spill *spill) {
+    char text[128] = "";
+    size_t all, of_files, page = (size_t)sysconf(_SC_PAGESIZE);
+    if (pread(spill->statm, text, sizeof text - 1, 0) < 0 ||
+        sscanf(text, "%*u %zu %zu", &all, &of_files) != 2)
+        return (Residence){0};
+    return (Residence){all * page, of_files * page};
 }
 
 static void evict(void *context) {
     Spill *spill = context;
-    if ((double)resident_bytes() < EVICTION_SHARE * (double)spill->limit)
+    Residence now = residence(spill);
+    size_t mapped = now.of_files - MIN(now.of_files, spill->other_files);
+    size_t free_room = spill->limit - MIN(spill->limit, now.all - mapped);
+    if ((double)mapped <= MAPPED_SHARE * (double)free_room)
         return;
     pthread_mutex_lock(&spill->lock);
     for (size_t i = 0; i < spill->block_count; i++)
         madvise(spill->blocks[i].pages, spill->blocks[i].size, MADV_DONTNEED);
     pthread_mutex_unlock(&spill->lock);
+}
+
+static void pace(Pacer *pacer) {
+    static _Thread_local double next_look;
+    if (clock_seconds() < next_look)
+        return;
+    evict((char *)pacer - offsetof(Spill, pacer));
+    next_look = clock_seconds() + READER_INTERVAL;
 }
 
 /* The file has no name, so it goes with the mapping however the process ends. Its space is claimed
@@ -62,9 +78,11 @@ static void *take_spilled(Spill *spill, size_t size) {
     void *pages = map_new_file(spill->folder, size);
     if (!pages)
         return NULL;
+    madvise(pages, size, MADV_NOHUGEPAGE); /* or one byte read maps two megabytes */
     blocks[spill->block_count++] = (SpilledBlock){pages, size};
     spill->spilled += size;
     spill->most_spilled = MAX(spill->most_spilled, spill->spilled);
+    parallel_set_pacer(&spill->pacer);
     ticker_start(&spill->evictor);
     return pages;
 }
@@ -104,7 +122,9 @@ static void give_back(PageSource *source, void *pages, size_t size) {
 
 static void release(void *object) {
     Spill *spill = object;
+    parallel_set_pacer(NULL);
     ticker_stop(&spill->evictor);
+    close(spill->statm);
     free(spill->blocks);
 }
 
@@ -113,9 +133,13 @@ Spill *spill_new(size_t limit, const char *folder, Arena *arena) {
     *spill = (Spill){.source = {take, give_back},
                      .folder = folder,
                      .limit = limit,
-                     .room = (size_t)(PLAIN_SHARE * (double)(limit - MIN(limit, resident_bytes()))),
+                     .statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .evictor = {.call = evict, .context = spill, .interval = EVICTION_INTERVAL}};
+                     .pacer = {pace},
+                     .evictor = {.call = evict, .context = spill, .interval = THREAD_INTERVAL}};
+    Residence start = residence(spill);
+    spill->other_files = start.of_files;
+    spill->room = (size_t)(PLAIN_SHARE * (double)(limit - MIN(limit, start.all)));
     arena_defer(arena, release, spill);
     return spill;
 }

@@ -59,7 +59,8 @@ static void threads_and_order_do_not_matter(void **state) {
 static void a_resumed_fit_gives_the_same_bytes(void **state) {
     Linear whole = {0}, resumed = {0};
     assert_true(train(NULL, false, *state, &whole));
-    Interrupter keeper = {{restore, save_and_stop, next_step}, .arena = *state};
+    Interrupter keeper = {{.begin = restore, .tick = save_and_stop, .end = next_step},
+                          .arena = *state};
     int stops = 0;
     for (; !train(&keeper.monitor, false, *state, &resumed); keeper.step = 0)
         stops++;

@@ -77,7 +77,8 @@ static void a_stop_at_every_tick_changes_nothing(void **state) {
     Rows rows = random_rows(false, *state);
     Fit whole = fit_alone(rows, *state), resumed = {0};
     Arena checkpoints = {0};
-    Interrupter keeper = {{restore, save_and_stop, next_step}, .arena = &checkpoints};
+    Interrupter keeper = {{.begin = restore, .tick = save_and_stop, .end = next_step},
+                          .arena = &checkpoints};
     Team team = team_alone();
     team.monitor = &keeper.monitor;
     int stops = 0;
