@@ -12,6 +12,8 @@
 static const float DEPTH_BOND = 4, SKY_BOND = 1, BOND_FALL = 10;
 /* How much nearer, in log depth, a unit of figure.h's score brings a part of an open scene. */
 static const float FIGURE_PULL = 0.5f;
+/* The share of cells with a line that halves it. */
+static const float MANY_LINES = 0.1f;
 
 /* Bonds to the next point across and down, which fall with the boundary between them. */
 static void bind_points(const Cues *cues, float strength, float *bonds[2], Arena *arena) {
@@ -89,12 +91,13 @@ Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena) {
     return depth;
 }
 
-/* A patch of another colour on the ground is less likely to be a figure. */
+/* A patch of another colour is seldom a figure when it is on the ground, or in a picture full of
+ * straight lines, where it is paint, a shadow or a window. */
 static void bring_figures_forward(const Evidence *evidence, Plane shape, Arena *arena) {
     const float *ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena).values;
+    float pull = FIGURE_PULL / (1 + (float)square(evidence->cues->frame.support / MANY_LINES));
     for (size_t i = 0; i < PIXELS(shape); i++)
-        shape.values[i] -=
-            FIGURE_PULL * (1 - 0.4f * ground[i]) * evidence->cues->values[CUE_FIGURE][i];
+        shape.values[i] -= pull * (1 - 0.85f * ground[i]) * evidence->cues->values[CUE_FIGURE][i];
 }
 
 Fusion fuse_answers(const Evidence *evidence, Arena *arena) {
