@@ -1,6 +1,5 @@
-"""The shipped depth model on the test sets. `ONLY=depth:anchors` gives the gain from anchors."""
+"""The shipped depth model on the test sets. `ONLY=depth_published:anchors` gives the gain from anchors."""
 
-from accuracy.depth_published import anchor_gain
 from measure import Figure
 from support import evaluate, real
 
@@ -21,7 +20,3 @@ def measure(scratch):
         "shipped depth, outdoor: sky_iou", evaluate("depth", real("outdoor-test"))["sky_iou"], 0.85, 0.92
     )
     yield Figure("shipped depth, bsds: order", evaluate("depth", real("bsds-test"))["order"], 0.65, 0.75)
-
-
-def anchors(scratch):
-    yield from anchor_gain(scratch, "the shipped model")

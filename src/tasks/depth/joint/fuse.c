@@ -45,7 +45,8 @@ static float *mean_steps(Plane target, const float *bonds, bool down, Arena *are
     return sums.values;
 }
 
-static Plane solve_surface(const Cues *cues, Plane target, const float *solid, Arena *arena) {
+static Plane solve_surface(const Cues *cues, Plane target, const float *solid, const float *ground,
+                           Arena *arena) {
     size_t cells = PIXELS(target);
     float *trust = NEW(arena, float, cells), *bonds[2], *steps[2];
     bind_points(cues, DEPTH_BOND, bonds, arena);
@@ -53,7 +54,8 @@ static Plane solve_surface(const Cues *cues, Plane target, const float *solid, A
         trust[i] = solid[i] + 0.01f;
     for (int axis = 0; axis < 2; axis++) {
         for (size_t i = 0, next = axis ? target.width : 1; next < cells; i++, next++)
-            bonds[axis][i] *= MIN(trust[i], trust[next]);
+            bonds[axis][i] = MAX(bonds[axis][i], DEPTH_BOND * ground[i] * ground[next]) *
+                             MIN(trust[i], trust[next]);
         steps[axis] = mean_steps(target, bonds[axis], axis, arena);
     }
     Field field = {target.width, target.height, target.values, trust,
@@ -109,7 +111,10 @@ Fusion fuse_answers(const Evidence *evidence, Arena *arena) {
     bring_figures_forward(evidence, blend, arena);
     for (size_t i = 0; i < PIXELS(blend); i++)
         blend.values[i] += indoors * (room.values[i] - blend.values[i]);
-    Plane depth = solve_surface(evidence->cues, blend, solid, arena);
+    Plane ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena);
+    for (size_t i = 0; i < PIXELS(ground); i++)
+        ground.values[i] = (1 - indoors) * MAX(4 * ground.values[i] - 3, 0);
+    Plane depth = solve_surface(evidence->cues, blend, solid, ground.values, arena);
 
     float open_level = evidence->level + evidence->answers[HEAD_LEVEL][0];
     float gap = grid_mean(room, solid) - open_level, level = open_level + indoors * gap;
@@ -117,5 +122,5 @@ Fusion fuse_answers(const Evidence *evidence, Arena *arena) {
     for (size_t i = 0; i < PIXELS(depth); i++)
         depth.values[i] += shift;
     float variance = (1 - indoors) * (evidence->sigma * evidence->sigma + indoors * gap * gap);
-    return (Fusion){depth, sky, level, sqrtf(variance)};
+    return (Fusion){depth, sky, ground, level, sqrtf(variance)};
 }

@@ -14,9 +14,10 @@ Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena);
 
 typedef struct {
     Plane log_depth;
-    Plane sky;   /* log odds */
-    float level; /* the mean of log_depth where there is no sky */
-    float doubt; /* the standard deviation of the level that HEAD_ERROR does not count */
+    Plane sky;    /* log odds */
+    Plane ground; /* at the points: 1 where it is surely open ground, which no boundary breaks */
+    float level;  /* the mean of log_depth where there is no sky */
+    float doubt;  /* the standard deviation of the level that HEAD_ERROR does not count */
 } Fusion;
 
 /* The arena owns the maps. */

@@ -7,7 +7,7 @@
 /* Squared distances in RGB at which two pixels are half as alike. */
 static const float WITHIN_SEGMENT = 40 * 40, ACROSS_SEGMENTS = 10 * 10, FOR_SKY = 14 * 14;
 /* Between pixels, against a trust of up to 1; and how fast a boundary weakens that. */
-static const float BOND = 12, BOND_FALL = 6;
+static const float BOND = 12, BOND_FALL = 6, GROUND_KIN = 30;
 
 static INLINE float colour_distance(const uint8_t *one, const uint8_t *other) {
     int red = one[0] - other[0], green = one[1] - other[1], blue = one[2] - other[2];
@@ -22,6 +22,7 @@ static INLINE float likeness(float distance, float half) {
 typedef struct {
     float rgb[3][CELL];
     int32_t segments[CELL];
+    float level_kin; /* what every pixel has with the points, where all four are on the ground */
     float depth[CELL], kin[CELL], sky[CELL], alike[CELL]; /* weighted sums, and their weights */
 } Span;
 
@@ -44,6 +45,7 @@ static INLINE void add_point(const DepthView *view, Fusion points, int column, i
         bool together = span->segments[i] == segment;
         float alike = weight * (together ? 1 : 0.3f) * likeness(distance, FOR_SKY);
         float kin = together ? weight * likeness(distance, WITHIN_SEGMENT) : 0.03f * alike;
+        kin += weight * span->level_kin;
         span->depth[i] += kin * depth;
         span->kin[i] += kin;
         span->sky[i] += alike * sky;
@@ -58,7 +60,12 @@ KERNEL static void spread_row(const DepthView *view, Fusion points, int y, Fusio
     float below = (float)((y + CELL / 2) % CELL) / CELL + least;
     size_t first = (size_t)y * width;
     for (int left = -1, x = -CELL / 2; x < width; left++, x += CELL) {
-        Span span = {0};
+        Span span = {.level_kin = GROUND_KIN};
+        for (int corner = 0; corner < 4; corner++) {
+            int column = CLAMP(left + corner % 2, 0, points.ground.width - 1),
+                row = CLAMP(top + corner / 2, 0, points.ground.height - 1);
+            span.level_kin *= points.ground.values[row * points.ground.width + column];
+        }
         for (int i = 0; i < CELL; i++) {
             size_t pixel = first + CLAMP(x + i, 0, width - 1);
             for (int channel = 0; channel < 3; channel++)
