@@ -1,0 +1,49 @@
+#!/bin/bash
+# Rebuilds the shipped models in share/.
+# Usage: jobs/rebuild-models.sh DATA   (a folder with nyu-train.tar, scenes-train.tar, outdoor-train.tar)
+# STRATA_LAUNCHER="mpirun -np 8" spreads the work. After a stop, the same command goes on.
+# shellcheck disable=SC2119
+set -euo pipefail
+data=$(cd "${1:?usage: jobs/rebuild-models.sh DATA}" && pwd)
+# shellcheck source=jobs/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need_packages
+build_programs
+mkdir -p "$build/shipped"
+cd "$build/shipped"
+read -ra launcher <<<"${STRATA_LAUNCHER:-}"
+nyu=$data/nyu-train.tar scenes=$data/scenes-train.tar outdoor=$data/outdoor-train.tar
+
+# synth NAME KIND COUNT SEED [OPTION]...
+synth() {
+    [[ -e $1.tar ]] || "$build/strata-data" synth "$2" -n "$3" --seed "$4" "${@:5}" -o "$1.tar"
+}
+
+# train NAME TASK ARGUMENT...
+train() {
+    [[ -e $1.strata ]] || "${launcher[@]}" "$build/strata-train" "${@:2}" -o "$1.strata"
+}
+
+synth scale-scenes scenes 288 4
+train scale scale "$nyu" "$scenes" scale-scenes.tar
+train stage stage "$nyu" "$scenes" scale-scenes.tar
+
+synth edges-scenes scenes 120 31
+synth edges-shapes shapes 50 32 --size 320x240
+train edges edges "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 6000
+
+# The detector inside the order and depth models.
+train detector edges "$nyu"
+
+synth order-scenes scenes 360 5
+synth order-shapes shapes 250 5
+train order order "$nyu" "$outdoor" order-scenes.tar order-shapes.tar --occlusion --edges detector.strata
+
+synth wide scenes 600 61
+synth tall scenes 120 62 --size 240x320
+train depth depth "$nyu" "$scenes" "$outdoor" wide.tar tall.tar --edges detector.strata
+
+cp {order,edges,depth,scale,stage}.strata "$root/share/"
+cd "$root"
+rm -r "$build/shipped"
