@@ -44,7 +44,7 @@ typedef struct {
 static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) {
     const char *name = sample->files[PART_DEPTH].name;
     double ratio = sample->notes.mean_depth / metres;
-    if (metres < NEAREST_USUAL || metres > FARTHEST_USUAL)
+    if (isnan(ratio) && (metres < NEAREST_USUAL || metres > FARTHEST_USUAL))
         buffer_printf(remarks,
                       "warning: %s: a mean depth of %.3g m suggests a wrong unit: a .npy is in "
                       "metres, and a PNG has `depth_scale` units a metre (now %g)\n",
