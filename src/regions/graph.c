@@ -34,7 +34,7 @@ static int compare_found(const void *a, const void *b) {
 /* Sets the graph's map and its count of segments. */
 static Segment *find_segments(LabelMap mask, int32_t void_id, Arena *arena, SegmentGraph *graph) {
     PairTable ids = {.arena = arena};
-    LIST(Found) found = {0};
+    LIST(Found) found = {NEW(arena, Found, 64), 0, 64};
     LIST(Run) runs = {0};
     for (int y = 0; y < mask.height; y++) {
         const int32_t *row = mask.ids + (size_t)y * mask.width;
