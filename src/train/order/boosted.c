@@ -51,7 +51,16 @@ typedef struct {
     Judgement judgements[MASK_KINDS];
 } Training;
 
+/* On a small set, trees in shorter steps vary less from one seed to the next, and its few given
+ * pairs count for more beside the many automatic ones. */
+static bool is_small(const Job *job) {
+    enum { SMALL_SET = 250 };
+    return job->total <= SMALL_SET;
+}
+
 static void adopt_record(Training *training, size_t index, Origin origin, const Record *record) {
+    bool outnumbered =
+        training->kinds > 1 && index < training->job->count && is_small(training->job);
     Arena *bulk = &training->bulk;
     size_t count = record->parts[RECORD_CONTACTS].size / sizeof(Contact);
     training->blocks[index] = (RowBlock){.origin = origin};
@@ -69,7 +78,7 @@ static void adopt_record(Training *training, size_t index, Origin origin, const 
     for (size_t i = 0; i < count; i++) {
         targets[2 * i] = labels[i].first_in_front;
         targets[2 * i + 1] = 1 - labels[i].first_in_front;
-        weights[2 * i] = weights[2 * i + 1] = labels[i].weight;
+        weights[2 * i] = weights[2 * i + 1] = labels[i].weight * (outnumbered ? 3.0F : 1.0F);
     }
     training->blocks[index] =
         (RowBlock){origin, 2 * count, record->parts[RECORD_ROWS].data, targets, weights};
@@ -110,12 +119,12 @@ static BoostSettings tree_settings(const Job *job) {
     BoostSettings settings = boost_defaults("pair trees", LOSS_LOGISTIC);
     settings.trees = 1000;
     settings.depth = 5;
-    settings.learning_rate = 0.08;
+    settings.learning_rate = is_small(job) ? 0.04 : 0.08;
     settings.row_share = 0.4;
     settings.feature_share = 0.15;
-    settings.l2 = 10;
+    settings.l2 = is_small(job) ? 2 : 10;
     settings.least_leaf_weight = 1;
-    settings.patience = 60;
+    settings.patience = is_small(job) ? 100 : 60;
     settings.seed = job->seed;
     return settings;
 }
