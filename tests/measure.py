@@ -81,7 +81,8 @@ def main(kind, *only):
         for name in names:
             # NAME:PART runs the file's function PART in place of `measure`.
             module, _, part = name.partition(":")
-            for figure in getattr(importlib.import_module(f"{kind}.{module}"), part or "measure")(Path(scratch)):
+            figures = getattr(importlib.import_module(f"{kind}.{module}"), part or "measure")
+            for figure in figures(Path(scratch)):
                 print(figure, flush=True)
                 failed += not figure.meets(figure.floor)
     return 1 if failed else 0

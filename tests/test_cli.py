@@ -190,4 +190,4 @@ def test_help_version_and_wrong_usage(program):
     assert "Example" in run(program, "--help").stdout
     assert run(program, "--version").stdout.startswith(f"{program} ")
     assert "--help" in run(program, status=2).stderr
-    assert "nonsense" in run(program, "nonsense", status=2).stderr
+    assert "--help" in run(program, "nonsense", status=2).stderr

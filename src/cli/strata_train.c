@@ -160,7 +160,8 @@ static void on_stop_signal(int number) {
 
 static bool strata_train(int argc, char **argv, Arena *arena, Error *error) {
     Launch launch = {.argc = argc, .argv = argv, .settings.request.started = clock_seconds()};
-    signal(SIGUSR1, on_stop_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_stop_signal, .sa_flags = SA_RESTART},
+              NULL);
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
     bool done = cluster_start(&launch.cluster, arena, error) && guarded(train, &launch, error);
     /* Said while all ranks still run, since the launcher ends the rest when one exits. */
