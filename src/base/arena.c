@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each allocation is fenced, so that overruns within a block are caught. */
 #ifdef __SANITIZE_ADDRESS__
@@ -18,7 +19,7 @@ enum { FENCE = ARENA_ALIGNMENT };
 enum { FENCE = 0 };
 #endif
 
-enum { SMALLEST_BLOCK = 1 << 16, LARGEST_SHARED_BLOCK = 1 << 24 };
+enum { SMALLEST_BLOCK = 1 << 16, HUGE_PAGE = 1 << 21, LARGEST_SHARED_BLOCK = 1 << 24 };
 
 struct ArenaBlock {
     _Alignas(ARENA_ALIGNMENT) ArenaBlock *older;
@@ -65,6 +66,16 @@ static void free_spare_blocks(Arena *arena) {
     }
 }
 
+/* A page fault costs more than filling its 4 kB, so large blocks ask for huge pages. */
+static void *heap_block(size_t size) {
+    if (size < HUGE_PAGE)
+        return aligned_alloc(ARENA_ALIGNMENT, size);
+    void *block = aligned_alloc(HUGE_PAGE, size);
+    if (block)
+        madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
 static ArenaBlock *take_block(Arena *arena, size_t needed) {
     for (ArenaBlock **link = &arena->spare; *link; link = &(*link)->older) {
         ArenaBlock *block = *link;
@@ -76,9 +87,8 @@ static ArenaBlock *take_block(Arena *arena, size_t needed) {
     /* None fits. Keeping them too would let an arena creep upward over images of varied size. */
     size_t size = MAX(needed, MIN(arena->held, (size_t)LARGEST_SHARED_BLOCK));
     free_spare_blocks(arena);
-    size = round_up(size, SMALLEST_BLOCK);
-    ArenaBlock *block = arena->source ? arena->source->take(arena->source, size)
-                                      : aligned_alloc(ARENA_ALIGNMENT, size);
+    size = round_up(size, size < HUGE_PAGE / 4 ? SMALLEST_BLOCK : HUGE_PAGE);
+    ArenaBlock *block = arena->source ? arena->source->take(arena->source, size) : heap_block(size);
     if (!block)
         out_of_memory();
     block->size = size;

@@ -13,7 +13,7 @@ static const char description_name[] = "model.json", array_suffix[] = ".npy";
 
 /* Inflating takes about a millisecond for each 100 kB of packed bytes, at every start of the
  * predictor, while stored bytes cost next to nothing. */
-enum { PACKED_BUDGET = 600 * 1000 };
+enum { PACKED_BUDGET = 100 * 1000 };
 
 static Section empty_model(json_t *json, Arena *arena) {
     ArraySet *set = NEW_ZERO(arena, ArraySet, 1);

@@ -32,6 +32,14 @@ static const Packing packings[] = {
      "!timestamp,compression-level=1"},
 };
 
+/* libarchive leaks once a write has failed, so the sink keeps the fault and swallows the rest. */
+typedef struct {
+    Archive *archive;
+    Draft *draft;
+    bool is_shut;
+    Error fault;
+} Sink;
+
 typedef struct {
     const WriterSettings *settings;
     const Packing *packing; /* NULL for loose files */
@@ -39,10 +47,8 @@ typedef struct {
     json_t *keys;
     /* The archive being written, which `packing_arena` owns. */
     Arena *packing_arena;
-    Archive *archive;
-    Draft *draft;
+    Sink *sink;
     size_t shards, shard_bytes, shard_samples;
-    Error write_error;
 } Writer;
 
 NewFile notes_file(const json_t *notes, Arena *arena) {
@@ -51,17 +57,24 @@ NewFile notes_file(const json_t *notes, Arena *arena) {
 
 static la_ssize_t append_to_draft(Archive *archive, void *context, const void *data, size_t size) {
     (void)archive;
-    Writer *writer = context;
-    return draft_append(writer->draft, (Bytes){data, size}, &writer->write_error) ? (la_ssize_t)size
-                                                                                  : -1;
+    Sink *sink = context;
+    sink->is_shut = sink->is_shut || !draft_append(sink->draft, (Bytes){data, size}, &sink->fault);
+    return (la_ssize_t)size;
 }
 
-static bool packing_failure(const Writer *writer, Error *error) {
-    if (*writer->write_error.message)
-        *error = writer->write_error;
-    else if (!archive_failure(writer->archive, "cannot write", error))
+static void shut_sink(void *context) {
+    Sink *sink = context;
+    sink->is_shut = true;
+    archive_write_close(sink->archive);
+}
+
+/* The outcome of a call to libarchive. */
+static bool packed(const Writer *writer, bool ok, Error *error) {
+    if (writer->sink->is_shut)
+        *error = writer->sink->fault;
+    else if (!ok && !archive_failure(writer->sink->archive, "cannot write", error))
         error_locate(error, "%s", writer->settings->path);
-    return false;
+    return ok && !writer->sink->is_shut;
 }
 
 static bool open_archive(Writer *writer, Error *error) {
@@ -71,26 +84,29 @@ static bool open_archive(Writer *writer, Error *error) {
                            ? arena_printf(arena, "%s/shard-%06zu%s", writer->staging->files,
                                           writer->shards++, packing->suffix)
                            : writer->settings->path;
-    writer->draft = draft_open(path, arena, error);
-    if (!writer->draft)
+    Draft *draft = draft_open(path, arena, error);
+    if (!draft)
         return false;
-    Archive *archive = writer->archive = archive_writer_new(arena);
+    Archive *archive = archive_writer_new(arena);
+    writer->sink = NEW(arena, Sink, 1);
+    *writer->sink = (Sink){.archive = archive, .draft = draft};
+    arena_defer(arena, shut_sink, writer->sink);
     writer->shard_bytes = writer->shard_samples = 0;
-    return (archive_write_set_format(archive, packing->format) == ARCHIVE_OK &&
-            archive_write_add_filter(archive, packing->filter) == ARCHIVE_OK &&
-            archive_write_set_options(archive, packing->options) == ARCHIVE_OK &&
-            archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-            archive_write_open(archive, writer, NULL, append_to_draft, NULL) == ARCHIVE_OK) ||
-           packing_failure(writer, error);
+    bool opened =
+        archive_write_set_format(archive, packing->format) == ARCHIVE_OK &&
+        archive_write_add_filter(archive, packing->filter) == ARCHIVE_OK &&
+        archive_write_set_options(archive, packing->options) == ARCHIVE_OK &&
+        archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
+        archive_write_open(archive, writer->sink, NULL, append_to_draft, NULL) == ARCHIVE_OK;
+    return packed(writer, opened, error);
 }
 
 static bool close_archive(Writer *writer, Error *error) {
-    if (!writer->archive)
+    if (!writer->sink)
         return true;
-    if (archive_write_close(writer->archive) != ARCHIVE_OK || *writer->write_error.message)
-        return packing_failure(writer, error);
-    bool done = draft_commit(writer->draft, FILE_PLAIN, error);
-    writer->archive = NULL;
+    bool done = packed(writer, archive_write_close(writer->sink->archive) == ARCHIVE_OK, error) &&
+                draft_commit(writer->sink->draft, FILE_PLAIN, error);
+    writer->sink = NULL;
     arena_reset(writer->packing_arena);
     return done;
 }
@@ -103,8 +119,7 @@ static bool make_room(Writer *writer, const NewSample *sample, Error *error) {
     bool full =
         (settings->shard_bytes && writer->shard_bytes + bytes > settings->shard_bytes) ||
         (settings->shard_samples && writer->shard_samples == (size_t)settings->shard_samples);
-    if ((full && !close_archive(writer, error)) ||
-        (!writer->archive && !open_archive(writer, error)))
+    if ((full && !close_archive(writer, error)) || (!writer->sink && !open_archive(writer, error)))
         return false;
     writer->shard_bytes += bytes;
     writer->shard_samples++;
@@ -113,7 +128,7 @@ static bool make_room(Writer *writer, const NewSample *sample, Error *error) {
 
 static bool add_file(Writer *writer, const char *name, Bytes bytes, Arena *arena, Error *error) {
     if (writer->packing)
-        return archive_put(writer->archive, name, bytes, error) || packing_failure(writer, error);
+        return packed(writer, archive_put(writer->sink->archive, name, bytes, error), error);
     const char *path = path_join(writer->staging->files, name, arena);
     return (!strchr(name, '/') || folder_make(path_folder(path, arena), arena, error)) &&
            file_write(path, bytes, FILE_PLAIN, arena, error);
