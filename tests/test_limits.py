@@ -102,4 +102,5 @@ def test_memory_is_bounded_when_all_photographs_come_before_all_notes(tmp_path):
             for key in range(count):
                 archive.write(gzip.compress(tar_header(f"{key}.{suffix}", length)) + content)
         archive.write(gzip.compress(bytes(1024)))
-    assert f"stage {count}\n0 faults" in run("strata-data", "check", tmp_path, **capped(185)).stdout
+    # The cap is on address space, and each block of 4 MB takes 6 for its alignment: 288 if all were held.
+    assert f"stage {count}\n0 faults" in run("strata-data", "check", tmp_path, **capped(260)).stdout

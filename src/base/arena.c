@@ -53,6 +53,17 @@ _Noreturn void out_of_memory(void) {
     longjmp(*innermost_guard, 1);
 }
 
+/* A page fault costs more than filling its 4 kB, so large blocks are placed on huge pages. */
+static void *heap_block(size_t size) {
+    if (size < HUGE_PAGE)
+        return aligned_alloc(ARENA_ALIGNMENT, size);
+    void *block;
+    if (posix_memalign(&block, HUGE_PAGE, size))
+        return NULL;
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
 static void free_spare_blocks(Arena *arena) {
     while (arena->spare) {
         ArenaBlock *block = arena->spare;
@@ -66,16 +77,6 @@ static void free_spare_blocks(Arena *arena) {
     }
 }
 
-/* A page fault costs more than filling its 4 kB, so large blocks ask for huge pages. */
-static void *heap_block(size_t size) {
-    if (size < HUGE_PAGE)
-        return aligned_alloc(ARENA_ALIGNMENT, size);
-    void *block = aligned_alloc(HUGE_PAGE, size);
-    if (block)
-        madvise(block, size, MADV_HUGEPAGE);
-    return block;
-}
-
 static ArenaBlock *take_block(Arena *arena, size_t needed) {
     for (ArenaBlock **link = &arena->spare; *link; link = &(*link)->older) {
         ArenaBlock *block = *link;
@@ -87,7 +88,7 @@ static ArenaBlock *take_block(Arena *arena, size_t needed) {
     /* None fits. Keeping them too would let an arena creep upward over images of varied size. */
     size_t size = MAX(needed, MIN(arena->held, (size_t)LARGEST_SHARED_BLOCK));
     free_spare_blocks(arena);
-    size = round_up(size, size < HUGE_PAGE / 4 ? SMALLEST_BLOCK : HUGE_PAGE);
+    size = round_up(size, size > HUGE_PAGE / 4 && size < HUGE_PAGE ? HUGE_PAGE : SMALLEST_BLOCK);
     ArenaBlock *block = arena->source ? arena->source->take(arena->source, size) : heap_block(size);
     if (!block)
         out_of_memory();

@@ -9,6 +9,7 @@
 #include <float.h>
 #include <limits.h>
 #include <omp.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,6 +139,26 @@ static bool run_one(void *context, size_t entry, Sample *sample, Arena *scratch,
     return true;
 }
 
+/* Linux may start a new thread on its parent's core, where the two take turns spinning for longer
+ * than one photograph takes. So each is moved to a core of its own, and then set free. */
+static void spread_threads(void) {
+    cpu_set_t allowed;
+    int home = sched_getcpu();
+    if (home < 0 || omp_get_proc_bind() || sched_getaffinity(0, sizeof allowed, &allowed))
+        return;
+#pragma omp parallel
+    {
+        int core = home;
+        for (int steps = omp_get_thread_num(); steps; steps -= CPU_ISSET(core, &allowed) != 0)
+            core = (core + 1) % CPU_SETSIZE;
+        cpu_set_t own;
+        CPU_ZERO(&own);
+        CPU_SET(core, &own);
+        sched_setaffinity(0, sizeof own, &own);
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+}
+
 static void free_result(void *result) {
     strata_result_free(result);
 }
@@ -155,6 +176,7 @@ size_t client_run(const ClientRun *run, Arena *arena) {
             out_of_memory();
         arena_defer(arena, free_result, runner.results[thread]);
     }
+    spread_threads();
     Error error;
     if (!dataset_visit(run->dataset, run->wanted, run_one, &runner, &error)) {
         program_complain("strata", &error);
