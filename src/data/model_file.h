@@ -35,8 +35,6 @@ bool model_file_read(const char *path, Arena *arena, Section *model, Error *erro
 Section section_add(Section parent, const char *name);
 bool section_has(Section parent, const char *name);
 bool section_find(Section parent, const char *name, Section *child, Error *error);
-/* Copies all of `from`, which may belong to another model, into `to`. */
-void section_copy(Section to, Section from);
 /* Changes when anything in the section does. */
 uint64_t section_hash(Section section);
 

@@ -46,17 +46,6 @@ bool section_find(Section parent, const char *name, Section *child, Error *error
     return true;
 }
 
-void section_copy(Section to, Section from) {
-    if (json_object_update_new(to.json, json_deep_copy(from.json)))
-        out_of_memory();
-    for (size_t i = 0, count = from.set->arrays.count; i < count; i++) {
-        NamedArray named = from.set->arrays.items[i];
-        const char *name = name_within(from, &named);
-        if (name)
-            section_put(to, name, named.array);
-    }
-}
-
 uint64_t section_hash(Section section) {
     Arena *arena = section.set->arena;
     ArenaMark mark = arena_mark(arena);

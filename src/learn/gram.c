@@ -130,20 +130,6 @@ typedef struct {
     float heaviest;
 } Boxed;
 
-/* Whole numbers in the order of the floats, and back again. */
-static int64_t float_rank(float value) {
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits < 0 ? -(int64_t)(bits & INT32_MAX) : bits;
-}
-
-static float ranked_float(int64_t rank) {
-    int32_t bits = (int32_t)(rank < 0 ? -rank : rank);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return rank < 0 ? -value : value;
-}
-
 static void find_box(Team *team, Boxed *boxed, Arena *arena) {
     size_t dims = boxed->rows->dims, count = 2 * dims + 1;
     float *tops = NEW(arena, float, count); /* of the values, their negatives, and the weights */
@@ -151,6 +137,7 @@ static void find_box(Team *team, Boxed *boxed, Arena *arena) {
         tops[j] = -INFINITY;
     for (size_t i = 0; i < boxed->rows->block_count; i++) {
         const RowBlock *block = &boxed->rows->blocks[i];
+        parallel_pace();
         for (size_t row = 0; in_folds(boxed->folds, block->origin) && row < block->count; row++) {
             const float *values = block->features + row * dims;
             for (size_t j = 0; j < dims; j++) {
@@ -160,16 +147,13 @@ static void find_box(Team *team, Boxed *boxed, Arena *arena) {
             tops[2 * dims] = MAX(tops[2 * dims], block->weights ? block->weights[row] : 1);
         }
     }
-    int64_t *ranks = NEW(arena, int64_t, count);
-    for (size_t j = 0; j < count; j++)
-        ranks[j] = float_rank(tops[j]);
-    team->max(team, ranks, count);
+    team_max_floats(team, tops, count, arena);
     for (size_t j = 0; j < dims; j++) {
-        float high = ranked_float(ranks[j]), low = -ranked_float(ranks[dims + j]);
+        float high = tops[j], low = -tops[dims + j];
         boxed->centre[j] = (high + low) / 2;
         boxed->inverse_reach[j] = high - low > 1e-30f ? 2 / (high - low) : 1;
     }
-    boxed->heaviest = ranked_float(ranks[2 * dims]);
+    boxed->heaviest = tops[2 * dims];
 }
 
 static size_t fill_boxed(const void *context, size_t sample, float *rows, Arena *scratch) {

@@ -48,11 +48,6 @@ static bool widen_by_block(void *context, size_t block, Arena *scratch, Error *e
     return true;
 }
 
-/* Exchanges a float's bits and a whole number that sorts as the float does. */
-static int32_t sortable(int32_t bits) {
-    return bits < 0 ? bits ^ INT32_MAX : bits;
-}
-
 /* Leaves the extents of all ranks in the first thread's place. */
 static bool find_extents(Team *team, Survey *survey, Arena *arena, Error *error) {
     size_t threads = omp_get_max_threads(), count = 2 * survey->dims;
@@ -63,18 +58,11 @@ static bool find_extents(Team *team, Survey *survey, Arena *arena, Error *error)
     size_t blocks = survey->source->rows->block_count;
     if (!team_agree(team, parallel_for(blocks, widen_by_block, survey, error), error))
         return false;
-    int64_t *keys = NEW(arena, int64_t, count);
-    for (size_t i = 0; i < count; i++) {
-        float extent = -FLT_MAX;
-        for (size_t thread = 0; thread < threads; thread++)
-            extent = MAX(extent, survey->extents[thread * survey->stride + i] + 0.0F); /* not -0 */
-        int32_t bits;
-        memcpy(&bits, &extent, sizeof bits);
-        keys[i] = sortable(bits);
-    }
-    team->max(team, keys, count);
-    for (size_t i = 0; i < count; i++)
-        memcpy(&survey->extents[i], &(int32_t){sortable((int32_t)keys[i])}, sizeof(float));
+    for (size_t thread = 1; thread < threads; thread++)
+        for (size_t i = 0; i < count; i++)
+            survey->extents[i] =
+                MAX(survey->extents[i], survey->extents[thread * survey->stride + i]);
+    team_max_floats(team, survey->extents, count, arena);
     return true;
 }
 

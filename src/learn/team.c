@@ -35,6 +35,18 @@ int64_t team_total(Team *team, int64_t own) {
     return own;
 }
 
+void team_max_floats(Team *team, float *values, size_t count, Arena *arena) {
+    int64_t *keys = NEW(arena, int64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        int32_t bits;
+        memcpy(&bits, &(float){values[i] + 0.0F}, sizeof bits); /* not -0 */
+        keys[i] = ordered_bits(bits);
+    }
+    team->max(team, keys, count);
+    for (size_t i = 0; i < count; i++)
+        memcpy(&values[i], &(int32_t){ordered_bits((int32_t)keys[i])}, sizeof(float));
+}
+
 bool team_agree(Team *team, bool ok, Error *error) {
     int64_t ranks_from_end = ok ? 0 : team->size - team->rank;
     team->max(team, &ranks_from_end, 1);

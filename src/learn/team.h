@@ -32,6 +32,14 @@ static inline Arena team_bulk_arena(const Team *team) {
 
 int64_t team_total(Team *team, int64_t own);
 
+/* Flips a float's bits so that they order as the floats do. It is its own inverse. */
+static inline int32_t ordered_bits(int32_t bits) {
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
+/* Replaces each value by the largest on any rank. */
+void team_max_floats(Team *team, float *values, size_t count, Arena *arena);
+
 /* True if every rank is `ok`. Otherwise all get the error of the lowest rank that is not. Call it
  * after anything that can fail on some ranks only. */
 bool team_agree(Team *team, bool ok, Error *error);

@@ -6,7 +6,11 @@
 enum { TILE_ROWS = 6 };
 
 /* The sanitizers would make this loop a hundred times slower, so they see only its far corners. */
+#ifdef __SANITIZE_ADDRESS__
 #define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
+#else
+#define UNSANITIZED
+#endif
 
 UNSANITIZED static INLINE void add_tile(float *restrict sum, const float *restrict left,
                                         MatrixView view, const float *restrict right, size_t width,

@@ -73,13 +73,9 @@ double shim_read_samples(const char *path, const char *output) {
 double shim_copy_model(const char *path, const char *output, char *message) {
     Arena arena = {0};
     Error error = {0};
-    Section model, copy = model_file_new(&arena);
-    bool done = model_file_read(path, &arena, &model, &error);
-    if (done) {
-        section_copy(copy, model);
-        done = section_hash(copy) == section_hash(model) &&
-               file_write(output, model_file_encode(copy, &arena), FILE_PLAIN, &arena, &error);
-    }
+    Section model;
+    bool done = model_file_read(path, &arena, &model, &error) &&
+                file_write(output, model_file_encode(model, &arena), FILE_PLAIN, &arena, &error);
     snprintf(message, sizeof error.message, "%s", error.message);
     arena_free(&arena);
     return done;

@@ -10,11 +10,6 @@
 
 enum { ROWS_FOR_CUTS = 16384 };
 
-/* Flips a float's bits so that they order as the floats do. It is its own inverse. */
-static int32_t ordered_bits(int32_t bits) {
-    return bits < 0 ? bits ^ INT32_MAX : bits;
-}
-
 static void radix_sort(float *values, size_t count, Arena *scratch) {
     int32_t *keys = NEW_COPY(scratch, int32_t, values, count),
             *spare = NEW(scratch, int32_t, count);
