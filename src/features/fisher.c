@@ -123,11 +123,11 @@ void fisher_encode(const FisherCoder *coder, const CellPyramid *pyramid, FisherC
     for (size_t first = 0; first < coder->count; first += BATCH) {
         size_t count = MIN(BATCH, coder->count - first);
         _Alignas(ARENA_ALIGNMENT) float patches[BATCH * PATCH_VALUES];
-        _Alignas(ARENA_ALIGNMENT) float reduced[BATCH * WIDTH] = {0}, products[BATCH * WORDS] = {0};
+        _Alignas(ARENA_ALIGNMENT) float reduced[BATCH * WIDTH], products[BATCH * WORDS];
         patch_describe(pyramid, coder->sites + first, count, patches);
-        product_add(reduced, (MatrixView){patches, count, PATCH_VALUES, PATCH_VALUES, 1},
+        product_set(reduced, &(MatrixView){patches, count, PATCH_VALUES, PATCH_VALUES, 1},
                     (const float *)coder->basis, WIDTH);
-        product_add(products, (MatrixView){reduced, count, WIDTH, WIDTH, 1},
+        product_set(products, &(MatrixView){reduced, count, WIDTH, WIDTH, 1},
                     (const float *)coder->by_component, WORDS);
         add_patches(coder, coder->waves + first, count, reduced, products, code);
     }

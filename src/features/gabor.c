@@ -133,11 +133,10 @@ const GaborBank *gabor_bank_new(Arena *arena) {
 
 static Plane low_passed(const GaborBank *bank, Plane plane, Arena *arena) {
     const float *matrix = (const float *)bank->low_pass;
-    float *across = NEW_ZERO(arena, float, PIXELS(plane)),
-          *both = NEW_ZERO(arena, float, PIXELS(plane));
-    product_add(across, (MatrixView){plane.values, GABOR_SIDE, GABOR_SIDE, GABOR_SIDE, 1}, matrix,
+    float *across = NEW(arena, float, PIXELS(plane)), *both = NEW(arena, float, PIXELS(plane));
+    product_set(across, &(MatrixView){plane.values, GABOR_SIDE, GABOR_SIDE, GABOR_SIDE, 1}, matrix,
                 GABOR_SIDE);
-    product_add(both, (MatrixView){matrix, GABOR_SIDE, GABOR_SIDE, 1, GABOR_SIDE}, across,
+    product_set(both, &(MatrixView){matrix, GABOR_SIDE, GABOR_SIDE, 1, GABOR_SIDE}, across,
                 GABOR_SIDE);
     return (Plane){GABOR_SIDE, GABOR_SIDE, both};
 }

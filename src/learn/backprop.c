@@ -1,12 +1,9 @@
 #include "learn/backprop.h"
 
-#include "base/numeric.h"
 #include "base/simd.h"
-#include "model/product.h"
+#include "model/convolution.h"
 
-#include <string.h>
-
-enum { TAPS = 9, RUN_FLOATS = 3072 };
+enum { TAPS = 9 };
 
 static size_t transposed_size(Layer layer) {
     return (TAPS * (size_t)layer.outputs + 1) * layer.inputs;
@@ -34,40 +31,23 @@ const float *backprop_transpose(const Network *network, Arena *arena) {
 }
 
 KERNEL static void pass_rectifier(Tensor output, Tensor slope) {
-    size_t count = tensor_cells(output) * output.channels;
+    size_t count = tensor_size(output);
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         slope.values[i] *= output.values[i] > 0 ? 1 : NETWORK_LEAK;
 }
 
-KERNEL static void add_layer_gradient(Tensor input, Tensor slope, float *gradient) {
-    size_t window = 3 * (size_t)input.channels, outputs = slope.channels;
-    size_t cells = tensor_cells(input), run = RUN_FLOATS / MAX(outputs, (size_t)input.channels);
-    const float one = 1;
-    for (size_t first = 0; first < cells; first += run) {
-        size_t count = MIN(run, cells - first);
-        const float *slopes = slope.values + first * outputs;
-        for (int row = 0; row < 3; row++) {
-            const float *corner = tensor_cell(input, -1, row - 1) + first * input.channels;
-            product_add(gradient + row * window * outputs,
-                        (MatrixView){corner, window, count, 1, input.channels}, slopes, outputs);
-        }
-        product_add(gradient + 3 * window * outputs, (MatrixView){&one, 1, count, 0, 0}, slopes,
-                    outputs);
-    }
-}
-
 void backprop(const Network *network, const float *transposed, const Activations *activations,
               Tensor slope, float *gradient, Arena *scratch) {
     Tensor skipped[NETWORK_MOST_LAYERS] = {0};
-    memset(gradient, 0, network_offset(network, network->layer_count) * sizeof *gradient);
     for (int i = network->layer_count - 1;; i--) {
         Layer layer = network->layers[i];
-        add_layer_gradient(activations->inputs[i], slope, gradient + network_offset(network, i));
+        convolution_gradient(activations->inputs[i], slope, gradient + network_offset(network, i),
+                             scratch);
         if (i == 0)
             return;
-        slope = tensor_convolve(slope, transposed + transposed_offset(network, i), layer.inputs, 1,
-                                scratch);
+        slope =
+            convolve(slope, transposed + transposed_offset(network, i), layer.inputs, 1, scratch);
         if (layer.entry == ENTRY_DOUBLED) {
             skipped[layer.skip] = slope;
             slope = tensor_halved(slope, 1, scratch);

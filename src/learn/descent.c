@@ -165,18 +165,16 @@ static void orthogonalise(float *matrix, size_t rows, size_t width, Arena *scrat
     for (size_t i = 0; i < count; i++)
         matrix[i] *= scale;
     float *before = NEW(scratch, float, count);
+    float *gram = NEW(scratch, float, width *width), *factor = NEW(scratch, float, width *width);
     for (int round = 0; round < ORTHOGONAL_ROUNDS; round++) {
-        float *gram = NEW_ZERO(scratch, float, width *width);
-        float *factor = NEW_ZERO(scratch, float, width *width);
-        product_add(gram, (MatrixView){matrix, width, rows, 1, width}, matrix, width);
-        product_add(factor, (MatrixView){gram, width, width, width, 1}, gram, width);
+        product_set(gram, &(MatrixView){matrix, width, rows, 1, width}, matrix, width);
+        product_set(factor, &(MatrixView){gram, width, width, width, 1}, gram, width);
         for (size_t i = 0; i < width * width; i++)
             factor[i] = 2.0315F * factor[i] - 4.775F * gram[i];
         for (size_t i = 0; i < width; i++)
             factor[i * width + i] += 3.4445F;
         memcpy(before, matrix, count * sizeof *matrix);
-        memset(matrix, 0, count * sizeof *matrix);
-        product_add(matrix, (MatrixView){before, rows, width, width, 1}, factor, width);
+        product_set(matrix, &(MatrixView){before, rows, width, width, 1}, factor, width);
     }
 }
 

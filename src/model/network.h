@@ -4,34 +4,7 @@
 #pragma once
 
 #include "data/model_file.h"
-
-/* Cells of `channels` floats, a multiple of LANES. A zero cell follows each row, and zeros lie
- * above and below, so that a convolution is a matrix product over one long run of cells. */
-typedef struct {
-    int width, height, channels;
-    float *values;
-} Tensor;
-
-/* All zero. */
-Tensor tensor_new(int width, int height, int channels, Arena *arena);
-
-static inline float *tensor_cell(Tensor tensor, int x, int y) {
-    return tensor.values + ((ptrdiff_t)y * (tensor.width + 1) + x) * tensor.channels;
-}
-
-/* With the zero cell of each row. */
-static inline size_t tensor_cells(Tensor tensor) {
-    return (size_t)(tensor.width + 1) * (size_t)tensor.height;
-}
-
-/* `factor` times the sum of each 2 x 2 block. */
-Tensor tensor_halved(Tensor tensor, float factor, Arena *arena);
-/* `base` plus `factor` times `half`, each of whose cells covers 2 x 2. */
-Tensor tensor_plus_doubled(Tensor base, Tensor half, float factor, Arena *arena);
-
-/* `weights` is (3 x 3 x input channels + 1) x `outputs`, the biases last. Values under zero are
- * multiplied by `leak`. */
-Tensor tensor_convolve(Tensor input, const float *weights, int outputs, float leak, Arena *arena);
+#include "model/tensor.h"
 
 /* How a layer takes the output of the one before it. */
 typedef enum { ENTRY_SAME, ENTRY_HALVED, ENTRY_DOUBLED } Entry;
@@ -49,7 +22,7 @@ static const float NETWORK_LEAK = 0.0625F;
 typedef struct {
     int layer_count;
     const Layer *layers;
-    const float *weights; /* each layer's in turn */
+    const float *weights; /* each layer's in turn, as convolution.h lays them out */
 } Network;
 
 static inline size_t layer_rows(Layer layer) {

@@ -1,63 +1,72 @@
+/* A KERNEL cannot keep a tile in registers at every vector width, so each has its own shape. */
 #include "model/product.h"
 
 #include "base/simd.h"
 
-/* Six rows of sums fill the registers of AVX2 and of NEON without spilling. */
-enum { TILE_ROWS = 6 };
+#include <stdbool.h>
 
-/* The sanitizers would make this loop a hundred times slower, so they see only its far corners. */
+/* The sanitizers would make these loops a hundred times slower, so they see only the corners. */
 #ifdef __SANITIZE_ADDRESS__
 #define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
 #else
 #define UNSANITIZED
 #endif
 
-UNSANITIZED static INLINE void add_tile(float *restrict sum, const float *restrict left,
-                                        MatrixView view, const float *restrict right, size_t width,
-                                        int rows) {
-    float tile[TILE_ROWS][LANES];
-    for (int i = 0; i < rows; i++) {
-#pragma omp simd
-        for (int lane = 0; lane < LANES; lane++)
-            tile[i][lane] = sum[i * width + lane];
-    }
-    for (size_t k = 0; k < view.columns; k++, left += view.column_step, right += width) {
-#pragma GCC unroll 6
-        for (int i = 0; i < rows; i++) {
-            float factor = left[i * view.row_step];
-#pragma omp simd
-            for (int lane = 0; lane < LANES; lane++)
-                tile[i][lane] += factor * right[lane];
-        }
-    }
-    for (int i = 0; i < rows; i++) {
-#pragma omp simd
-        for (int lane = 0; lane < LANES; lane++)
-            sum[i * width + lane] = tile[i][lane];
-    }
-}
+#ifdef __x86_64__
+#include <immintrin.h>
 
-UNSANITIZED KERNEL static void product_kernel(float *sum, MatrixView left, const float *right,
-                                              size_t width) {
-    for (size_t column = 0; column < width; column += LANES) {
-        size_t row = 0;
-        for (; row + TILE_ROWS <= left.rows; row += TILE_ROWS)
-            add_tile(sum + row * width + column, left.values + row * left.row_step, left,
-                     right + column, width, TILE_ROWS);
-        for (; row < left.rows; row++)
-            add_tile(sum + row * width + column, left.values + row * left.row_step, left,
-                     right + column, width, 1);
-    }
-}
+#define NAMED(name) name##_avx512
+#define TARGET __attribute__((target("avx512f")))
+#define VECTOR_FLOATS 16
+#define TILE_ROWS 8
+#define MULTIPLY_ADD _mm512_fmadd_ps
+#include "model/product_tiles.h"
 
-void product_add(float *sum, MatrixView left, const float *right, size_t width) {
+#define NAMED(name) name##_avx2
+#define TARGET __attribute__((target("avx2,fma")))
+#define VECTOR_FLOATS 8
+#define TILE_ROWS 6
+#define MULTIPLY_ADD _mm256_fmadd_ps
+#include "model/product_tiles.h"
+#endif
+
+#define NAMED(name) name##_baseline
+#define TARGET
+#define VECTOR_FLOATS 4
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define TILE_ROWS 6
+#define MULTIPLY_ADD(a, b, c) vfmaq_f32(c, a, b)
+#else
+#define TILE_ROWS 2
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+#include "model/product_tiles.h"
+
+static void multiply(float *sum, const MatrixView *left, const float *right, size_t width,
+                     bool adds) {
 #ifdef __SANITIZE_ADDRESS__
-    if (left.rows && left.columns && width) {
-        size_t last = (left.rows - 1) * left.row_step + (left.columns - 1) * left.column_step;
-        volatile float corners = *sum + sum[left.rows * width - 1] + *left.values +
-                                 left.values[last] + *right + right[left.columns * width - 1];
+    if (left->rows && left->columns && width) {
+        size_t last = (left->rows - 1) * left->row_step + (left->columns - 1) * left->column_step;
+        volatile float corners = *sum + sum[left->rows * width - 1] + *left->values +
+                                 left->values[last] + *right + right[left->columns * width - 1];
         (void)corners;
     }
 #endif
-    product_kernel(sum, left, right, width);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        multiply_avx512(sum, left, right, width, adds);
+    else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        multiply_avx2(sum, left, right, width, adds);
+    else
+#endif
+        multiply_baseline(sum, left, right, width, adds);
+}
+
+void product_set(float *sum, const MatrixView *left, const float *right, size_t width) {
+    multiply(sum, left, right, width, false);
+}
+
+void product_add(float *sum, const MatrixView *left, const float *right, size_t width) {
+    multiply(sum, left, right, width, true);
 }

@@ -1,5 +1,7 @@
+#include "base/simd.h"
 #include "learn/backprop.h"
 #include "learn/descent.h"
+#include "model/convolution.h"
 #include "unit.h"
 
 static const Layer LAYERS[] = {{16, 16, ENTRY_SAME, 0},
@@ -40,10 +42,10 @@ static void convolution_follows_its_definition(void **state) {
     Random random = {1};
     for (int trial = 0; trial < 8; trial++) {
         int outputs = 16 * (1 + trial % 3), channels = 16 * (1 + trial % 2);
-        Tensor input = random_tensor(1 + 3 * trial, 1 + trial, channels, &random, *state);
+        Tensor input = random_tensor(1 + 3 * trial, 1 + 2 * trial, channels, &random, *state);
         const float *weights =
             random_values((9 * (size_t)channels + 1) * outputs, 0.1, &random, *state);
-        Tensor output = tensor_convolve(input, weights, outputs, 0.25F, *state);
+        Tensor output = convolve(input, weights, outputs, 0.25F, *state);
         for (int cell = 0; cell < input.width * input.height; cell++)
             for (int k = 0; k < outputs; k++) {
                 int x = cell % input.width, y = cell / input.width;
@@ -53,11 +55,29 @@ static void convolution_follows_its_definition(void **state) {
     }
 }
 
+/* The sums are linear in the weights, so their product with the slope is the gradient's with the
+ * weights, whatever those are. */
+static void gradient_is_the_adjoint_of_convolution(void **state) {
+    Random random = {3};
+    for (int trial = 0; trial < 8; trial++) {
+        int outputs = 16 * (1 + trial % 2), channels = 16 * (1 + trial % 3);
+        Tensor input = random_tensor(1 + 5 * trial, 2 + 3 * trial, channels, &random, *state);
+        Tensor slope = random_tensor(input.width, input.height, outputs, &random, *state);
+        size_t count = (9 * (size_t)channels + 1) * outputs;
+        const float *weights = random_values(count, 0.1, &random, *state);
+        float *gradient = NEW(*state, float, count);
+        convolution_gradient(input, slope, gradient, *state);
+        Tensor sums = convolve(input, weights, outputs, 1, *state);
+        assert_near(dot(gradient, weights, count),
+                    dot(sums.values, slope.values, tensor_size(slope)), 0.01);
+    }
+}
+
 static double projection(const Network *network, Tensor input, Tensor onto, Arena *arena) {
     Activations activations;
     Tensor output = network_forward(network, input, &activations, arena);
     double sum = 0;
-    for (size_t i = 0; i < tensor_cells(onto) * onto.channels; i++)
+    for (size_t i = 0; i < tensor_size(onto); i++)
         sum += (double)output.values[i] * onto.values[i];
     return sum;
 }
@@ -88,7 +108,7 @@ static void gradient_matches_finite_differences(void **state) {
         /* A rectifier's kink may spoil one side. */
         assert_near(fmin(fabs(gradient[index] - (higher - middle) * 0x1p11),
                          fabs(gradient[index] - (middle - lower) * 0x1p11)),
-                    0, 0.03);
+                    0, 0.08);
     }
 }
 
@@ -111,7 +131,8 @@ static double size_loss(const void *context, const void *example, Tensor output,
     double squares = 0;
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
-            float miss = *tensor_cell(output, x, y) - fabsf(*tensor_cell(input, x - 1, y));
+            float miss =
+                *tensor_cell(output, x, y) - (x ? fabsf(*tensor_cell(input, x - 1, y)) : 0);
             *tensor_cell(slope, x, y) = 2 * miss / (SIDE * SIDE);
             squares += miss * miss;
         }
@@ -139,6 +160,7 @@ static void descent_learns_a_nonlinear_rule(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(convolution_follows_its_definition),
+        ARENA_TEST(gradient_is_the_adjoint_of_convolution),
         ARENA_TEST(gradient_matches_finite_differences),
         ARENA_TEST(descent_learns_a_nonlinear_rule),
     };

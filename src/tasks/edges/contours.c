@@ -59,8 +59,8 @@ KERNEL static void standardise(ColourPlanes colour, Plane contrast) {
 }
 
 Tensor contour_input(Image photo, Arena *arena) {
-    Tensor input = tensor_new((int)round_up(photo.width, CONTOUR_BLOCK) / 2,
-                              (int)round_up(photo.height, CONTOUR_BLOCK) / 2, LANES, arena);
+    Tensor input = tensor_unset((int)round_up(photo.width, CONTOUR_BLOCK) / 2,
+                                (int)round_up(photo.height, CONTOUR_BLOCK) / 2, LANES, arena);
     ArenaMark mark = arena_mark(arena);
     ColourPlanes colour = image_ycbcr(photo, arena);
     Plane contrast = plane_new(arena, photo.width, photo.height);
@@ -159,7 +159,7 @@ Contours find_contours_upside_down(const Network *network, Image photo, Arena *a
     Tensor cells = contours.cells;
     reverse_rows(contours.on_boundary.values, width * sizeof(float), photo.height, arena);
     reverse_rows(contours.near_boundary.values, width * sizeof(float), photo.height, arena);
-    reverse_rows(cells.values, (tensor_cell(cells, 0, 1) - cells.values) * sizeof(float),
-                 (photo.height + 1) / 2, arena);
+    reverse_rows(cells.values, sizeof(float) * cells.width * cells.channels, (photo.height + 1) / 2,
+                 arena);
     return contours;
 }

@@ -141,14 +141,11 @@ void sketch_input(const Cues *cues, Framing framing, SketchInput *input) {
 }
 
 Tensor sketch_tensor(const SketchInput *input, Arena *arena) {
-    Tensor tensor = tensor_new(SKETCH_WIDTH, SKETCH_HEIGHT, SKETCH_INPUTS, arena);
+    Tensor tensor = tensor_unset(SKETCH_WIDTH, SKETCH_HEIGHT, SKETCH_INPUTS, arena);
     const int8_t *bytes = (const int8_t *)input;
-    for (int y = 0; y < SKETCH_HEIGHT; y++, bytes += SKETCH_WIDTH * SKETCH_INPUTS) {
-        float *row = tensor_cell(tensor, 0, y);
 #pragma omp simd
-        for (int i = 0; i < SKETCH_WIDTH * SKETCH_INPUTS; i++)
-            row[i] = (float)bytes[i] / UNIT;
-    }
+    for (size_t i = 0; i < sizeof *input; i++)
+        tensor.values[i] = (float)bytes[i] / UNIT;
     return tensor;
 }
 
@@ -183,8 +180,7 @@ static bool take_glance(void *context, size_t index, Arena *scratch, Error *erro
     Glance *glance = (Glance *)context + index;
     Activations activations;
     Tensor output = network_forward(glance->network, glance->input, &activations, scratch);
-    memcpy(glance->output.values, output.values,
-           tensor_cells(output) * output.channels * sizeof(float));
+    memcpy(glance->output.values, output.values, tensor_size(output) * sizeof(float));
     return true;
 }
 
@@ -203,7 +199,7 @@ void sketch_answer(const Sketchers *sketchers, unsigned members, Evidence *evide
                  specialty++)
                 glances[count++] =
                     (Glance){&sketchers->networks[member][specialty], specialty, mirrored, tensor,
-                             tensor_new(SKETCH_WIDTH, SKETCH_HEIGHT, LANES, scratch)};
+                             tensor_unset(SKETCH_WIDTH, SKETCH_HEIGHT, LANES, scratch)};
     }
     if (!parallel_for(count, take_glance, glances, &(Error){0}))
         out_of_memory();
