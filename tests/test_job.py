@@ -71,12 +71,16 @@ def test_every_container_gives_the_same_bytes(shapes, reference, tmp_path):
     (tmp_path / "shards").mkdir()
     for shard in range(4):
         pack(files[9 * shard : 9 * shard + 9], tmp_path / f"shards/{shard}.tar.gz", "w:gz")
+    (tmp_path / "mixed").mkdir()  # each sample has a file in both shards
+    for shard in range(2):
+        pack(files[shard::2], tmp_path / f"mixed/{shard}.tar")
     containers = [
         (pack(files[::-1], tmp_path / "set.tar"), 2),
         (pack(sorted(files, key=lambda file: file.suffixes), tmp_path / "set.tar.gz", "w:gz"), 2),
         (tmp_path / "set.zip", 2),
         (tmp_path / "shards", 2),
         (tmp_path / "shards", 3),
+        (tmp_path / "mixed", 2),
     ]
     for container, ranks in containers:
         assert trained(tmp_path, container, ranks=ranks, threads=1) == reference, container
@@ -92,6 +96,16 @@ def test_a_rank_opens_only_its_own_shards(tmp_path):
     traces = [trace.read_text() for trace in tmp_path.glob("trace.*")]
     readers = [sum(shard.name in trace for trace in traces) for shard in shards.iterdir()]
     assert readers == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("shard", [0, 1])
+def test_a_fault_in_any_ranks_shard_is_reported_once(tmp_path, shard):
+    shards = synth("shapes", 12, 2, tmp_path / "shards", "--size", "160x120", "--shard-samples", 6)
+    (tmp_path / "phone.heic").write_bytes(b"x")
+    pack([tmp_path / "phone.heic"], sorted(shards.iterdir())[shard], "a")
+    assert "phone.heic" in refusal(tmp_path, shards, ranks=2)
+    said = run("strata-train", "order", shards, *GLOBAL, "--skip-bad", "-o", tmp_path / "m", ranks=2).stderr
+    assert said.count("phone.heic") == 1 and "12 samples to train on; 1 bad" in said
 
 
 def cut(path):

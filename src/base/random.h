@@ -1,8 +1,11 @@
 /* Hashes and seeded random numbers (SplitMix64), the same on every machine. */
 #pragma once
 
-#include <stddef.h>
+#include "base/arena.h"
+
 #include <stdint.h>
+
+typedef LIST(uint64_t) Hashes;
 
 uint64_t hash_mix(uint64_t seed, uint64_t value);
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);

@@ -133,6 +133,18 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
                      index->strays.items};
 }
 
+Hashes dataset_key_hashes(Sources sources, const Bytes *listings, Arena *arena) {
+    Hashes hashes = {0};
+    Member member;
+    for (size_t source = 0; source < sources.count; source++)
+        for (Bytes rest = listings[source]; listing_next(&rest, &member);) {
+            NameParts parts = name_parts(member.name);
+            if (parts.role <= ROLE_UNSUPPORTED || sources.items[source].kind == SOURCE_PHOTO)
+                PUSH(arena, hashes, hash_bytes(0, member.name, parts.key_length));
+        }
+    return hashes;
+}
+
 Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena) {
     return finish_index(&(Index){.arena = arena, .sources = sources}, listings);
 }

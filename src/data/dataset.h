@@ -4,6 +4,7 @@
  * exchange the listings: find the sources, list each one, and index the listings. */
 #pragma once
 
+#include "base/random.h"
 #include "data/sample.h"
 
 /* A folder's loose files, one archive, or a single photograph with KEY.json beside it. */
@@ -52,6 +53,8 @@ typedef struct {
 /* The listing holds no pointers, so it can be sent to another rank. */
 bool dataset_list_source(const Source *source, Heartbeat heartbeat, Arena *arena, Bytes *listing,
                          Error *error);
+/* Of the key of every file that may be part of a sample, so one key may come several times. */
+Hashes dataset_key_hashes(Sources sources, const Bytes *listings, Arena *arena);
 Dataset dataset_index(Sources sources, const Bytes *listings, Arena *arena);
 
 /* The three steps in one process. A source that cannot be listed is a fault, or an error if it is

@@ -61,6 +61,34 @@ bool team_alike(Team *team, uint64_t value) {
     return extremes[0] == ~extremes[1];
 }
 
+/* Every rank does this for every sample of the job, so it must be quick. Hashes are evenly spread:
+ * dealt into buckets by their first bits, each is a step or two from its place. */
+Hashes team_union(Team *team, Hashes own, Arena *arena) {
+    Bytes gathered = team->gather(team, (Bytes){own.items, own.count * sizeof *own.items}, arena);
+    const uint64_t *all = gathered.data;
+    size_t count = gathered.size / sizeof *all, distinct = 0;
+    int shift = __builtin_clzll(count | 2) + 1;
+    size_t buckets = (UINT64_MAX >> shift) + 1, *starts = NEW_ZERO(arena, size_t, buckets + 1);
+    for (size_t i = 0; i < count; i++)
+        starts[(all[i] >> shift) + 1]++;
+    for (size_t bucket = 1; bucket < buckets; bucket++)
+        starts[bucket] += starts[bucket - 1];
+    uint64_t *sorted = NEW(arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[starts[all[i] >> shift]++] = all[i];
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = sorted[i];
+        size_t place = distinct;
+        while (place && sorted[place - 1] > hash)
+            place--;
+        if (place && sorted[place - 1] == hash)
+            continue;
+        memmove(sorted + place + 1, sorted + place, (distinct++ - place) * sizeof *sorted);
+        sorted[place] = hash;
+    }
+    return (Hashes){.items = sorted, .count = distinct, .capacity = count};
+}
+
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 /* A priority that at least `limit` candidates do not exceed, and few more: a radix selection, so

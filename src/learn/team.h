@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/random.h"
 
 #include <math.h>
 
@@ -46,6 +47,9 @@ bool team_agree(Team *team, bool ok, Error *error);
 
 /* Whether every rank has the same value. */
 bool team_alike(Team *team, uint64_t value);
+
+/* The hashes of all ranks, each once and in rising order, on every rank. */
+Hashes team_union(Team *team, Hashes own, Arena *arena);
 
 /* The `limit` items of lowest priority among all ranks, lowest first, on every rank: a bounded
  * sample that does not depend on the shares. Priorities are hashes, of a sample's id and a row. */

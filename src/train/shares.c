@@ -138,14 +138,25 @@ static bool list_own(Job *job, const Plan *plan, bool lists_all, Buffer *own, Er
     return sweep_end(&sweep, listed, error);
 }
 
-static Dataset index_listings(Sources sources, Bytes all, Arena *arena) {
+static const Bytes *open_envelopes(Sources sources, Bytes all, Arena *arena) {
     Bytes *listings = NEW_ZERO(arena, Bytes, sources.count);
     for (size_t at = 0; at < all.size;) {
         const Envelope *envelope = (const Envelope *)((const char *)all.data + at);
         listings[envelope->source] = (Bytes){envelope + 1, envelope->size};
         at += sizeof *envelope + round_up(envelope->size, sizeof *envelope);
     }
-    return dataset_index(sources, listings, arena);
+    return listings;
+}
+
+/* Whether no key is in the sources of two ranks, so that each can index its own. Collective. */
+static bool keys_are_apart(Team *team, Sources sources, Bytes own) {
+    Arena arena = {0};
+    Team alone = team_alone();
+    Hashes keys = dataset_key_hashes(sources, open_envelopes(sources, own, &arena), &arena);
+    keys = team_union(&alone, keys, &arena);
+    size_t in_all = team_union(team, keys, &arena).count;
+    arena_free(&arena);
+    return team_total(team, (int64_t)keys.count) == (int64_t)in_all;
 }
 
 static uint64_t index_hash(const Dataset *dataset) {
@@ -192,18 +203,21 @@ bool shares_make(Job *job, const char *const *paths, size_t count, Arena *arena,
     /* Copies on the hosts' own disks are listed by every rank, to see that they agree. Shards are
      * too many for that, and their sizes tell more. */
     bool are_copies = plan.division == BY_SAMPLE && !team_alike(team, plan.inodes_hash);
-    Arena outgoing = {0};
-    Buffer own = {.arena = are_copies ? arena : &outgoing};
+    Arena scratch = {0};
+    Buffer own = {.arena = &scratch};
     bool listed = list_own(job, &plan, are_copies, &own, error);
-    Bytes all = buffer_bytes(&own);
-    if (listed && !are_copies)
-        all = team->gather(team, all, arena);
-    arena_free(&outgoing);
+    Bytes known = buffer_bytes(&own);
+    bool only_own = listed && plan.division == BY_SHARD && keys_are_apart(team, sources, known);
+    if (listed && !are_copies && !only_own)
+        known = team->gather(team, known, &scratch);
+    if (listed)
+        shares->dataset = dataset_index(sources, open_envelopes(sources, known, arena), arena);
+    arena_free(&scratch);
     if (!listed)
         return false;
-    shares->dataset = index_listings(sources, all, arena);
     if (are_copies && !team_alike(team, index_hash(&shares->dataset)))
         return differs(paths, count, error);
+    shares->fault_count = only_own || team->rank == 0 ? shares->dataset.fault_count : 0;
     shares->own = own_entries(&plan, &shares->dataset, team, arena);
     return true;
 }

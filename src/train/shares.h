@@ -9,8 +9,9 @@
 #include "train/job.h"
 
 typedef struct {
-    Dataset dataset; /* the same on every rank */
-    bool *own;       /* for each entry */
+    Dataset dataset;    /* all samples; with whole shards that share no key, only this rank's */
+    bool *own;          /* for each entry */
+    size_t fault_count; /* how many of its faults this rank is to report */
 } Shares;
 
 /* Collective. Fails if the ranks see different data. */

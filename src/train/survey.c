@@ -94,23 +94,17 @@ static int by_value(const void *left, const void *right) {
 /* Scenes are dealt round in the order of their hashes, so even a few fill the folds evenly. The
  * second goes to the held-out fold, so that a lone scene is fitted. */
 static void deal_folds(Job *job, Origin *origins, const uint64_t *scenes, Arena *scratch) {
-    Buffer own = {.arena = scratch};
+    Hashes own = {0};
     for (size_t i = 0; i < job->count; i++)
         if (origins[i].fold != FOLD_VALIDATE)
-            buffer_append(&own, &scenes[i], sizeof *scenes);
-    Bytes gathered = job->team->gather(job->team, buffer_bytes(&own), scratch);
-    uint64_t *all = (uint64_t *)gathered.data;
-    size_t distinct = 0;
-    job->total = gathered.size / sizeof *all;
-    qsort(all, job->total, sizeof *all, by_value);
-    for (size_t i = 0; i < job->total; i++)
-        if (!distinct || all[i] != all[distinct - 1])
-            all[distinct++] = all[i];
+            PUSH(scratch, own, scenes[i]);
+    job->total = (size_t)team_total(job->team, (int64_t)own.count);
+    Hashes all = team_union(job->team, own, scratch);
     for (size_t i = 0; i < job->count; i++) {
         if (origins[i].fold == FOLD_VALIDATE)
             continue;
-        const uint64_t *scene = bsearch(&scenes[i], all, distinct, sizeof *all, by_value);
-        origins[i].fold = (int)((size_t)(scene - all + FOLDS - 1) % FOLDS);
+        const uint64_t *scene = bsearch(&scenes[i], all.items, all.count, sizeof *scene, by_value);
+        origins[i].fold = (int)((size_t)(scene - all.items + FOLDS - 1) % FOLDS);
     }
 }
 
@@ -152,7 +146,7 @@ static bool refuse_empty(const Job *job, PathList paths, Error *error) {
 static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *error) {
     const JobRequest *request = job->state->request;
     const Dataset *dataset = &job->state->shares.dataset;
-    int64_t counts[VERDICTS] = {0};
+    int64_t counts[VERDICTS] = {[BAD] = (int64_t)job->state->shares.fault_count};
     for (size_t entry = 0; entry < dataset->count; entry++)
         counts[findings[entry].verdict]++;
     job->count = (size_t)counts[USABLE];
@@ -167,14 +161,13 @@ static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *err
                              : (Split){TRAINING_FOLDS & ~1U, 1U};
 
     Buffer line = {.arena = scratch};
-    size_t bad = (size_t)counts[BAD] + dataset->fault_count;
     buffer_printf(&line, "%zu samples to train on", job->total);
     if (validating)
         buffer_printf(&line, ", %zu to validate on", validating);
     if (counts[NO_TRUTH])
         buffer_printf(&line, "; %zu skipped without the truth", (size_t)counts[NO_TRUTH]);
-    if (bad)
-        buffer_printf(&line, "; %zu bad ones left out", bad);
+    if (counts[BAD])
+        buffer_printf(&line, "; %zu bad ones left out", (size_t)counts[BAD]);
     job_say(job, "%s", line.data);
     return true;
 }
@@ -182,10 +175,12 @@ static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *err
 bool job_survey(Job *job, Error *error) {
     JobState *state = job->state;
     const Dataset *dataset = &state->shares.dataset;
-    if (dataset->fault_count && !state->request->skip_bad)
-        return fail(error, "%s", dataset->faults[0]);
-    for (size_t i = 0; i < dataset->fault_count; i++)
-        job_say(job, "left out %s", dataset->faults[i]);
+    size_t faults = state->shares.fault_count;
+    bool sound = !faults || state->request->skip_bad || fail(error, "%s", dataset->faults[0]);
+    if (!team_agree(job->team, sound, error))
+        return false;
+    for (size_t i = 0; i < faults; i++)
+        say("left out %s", dataset->faults[i]);
 
     Arena scratch = {0};
     Survey survey = {state->request, .findings = NEW_ZERO(&scratch, Finding, dataset->count)};

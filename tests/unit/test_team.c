@@ -84,6 +84,24 @@ static void a_sample_is_the_lowest_priorities(void **state) {
     }
 }
 
+static void a_union_is_each_hash_once_in_order(void **state) {
+    Random random = {6};
+    Team team = team_alone();
+    for (size_t count = 0; count < 3000; count += 1 + count / 3) {
+        Hashes hashes = {0};
+        for (size_t i = 0; i < count; i++)
+            PUSH(*state, hashes, hash_mix(count, random_below(&random, count)));
+        Hashes found = team_union(&team, hashes, *state);
+        if (count)
+            qsort(hashes.items, count, sizeof *hashes.items, by_priority);
+        size_t distinct = 0;
+        for (size_t i = 0; i < count; i++)
+            if (!i || hashes.items[i] != hashes.items[i - 1])
+                assert_int_equal(found.items[distinct++], hashes.items[i]);
+        assert_int_equal(found.count, distinct);
+    }
+}
+
 static void tallies_merge_by_name(void **state) {
     Tally total = {.arena = *state}, part = {.arena = *state};
     tally_observe(&total, "b", 1, 1);
@@ -102,6 +120,7 @@ int main(void) {
         ARENA_TEST(sums_hold_ten_million_of_the_largest_terms),
         ARENA_TEST(sums_do_not_depend_on_order_or_threads),
         ARENA_TEST(a_sample_is_the_lowest_priorities),
+        ARENA_TEST(a_union_is_each_hash_once_in_order),
         ARENA_TEST(tallies_merge_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
