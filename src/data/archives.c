@@ -1,6 +1,7 @@
 #include "data/archives.h"
 
 #include <locale.h>
+#include <pthread.h>
 
 static void free_reader(void *reader) {
     archive_read_free(reader);
@@ -32,28 +33,27 @@ bool archive_failure(Archive *archive, const char *what, Error *error) {
     return cause ? fail(error, "%s (%s)", what, cause) : fail(error, "%s", what);
 }
 
-/* libarchive converts names to and from the thread's locale, and drops those that do not fit. */
-typedef struct {
-    locale_t utf8, before;
-} LocaleSwitch;
+/* libarchive converts names to and from the thread's locale, and drops those that do not fit.
+ * Making a locale reads files, so the process keeps one. */
+static locale_t utf8_locale;
 
-static LocaleSwitch use_utf8_names(void) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    return (LocaleSwitch){utf8, uselocale(utf8)};
+static void make_utf8_locale(void) {
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-static void restore_locale(LocaleSwitch locales) {
-    uselocale(locales.before);
-    if (locales.utf8)
-        freelocale(locales.utf8);
+/* Returns the locale to go back to. */
+static locale_t use_utf8_names(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_utf8_locale);
+    return uselocale(utf8_locale);
 }
 
 bool archive_next(Archive *reader, ArchiveEntry **entry, Error *error) {
-    LocaleSwitch locales = use_utf8_names();
+    locale_t before = use_utf8_names();
     int result = archive_read_next_header(reader, entry);
     bool read = result == ARCHIVE_OK || result == ARCHIVE_WARN;
     bool named = read && archive_entry_pathname(*entry);
-    restore_locale(locales);
+    uselocale(before);
     if (result == ARCHIVE_EOF)
         *entry = NULL;
     return result == ARCHIVE_EOF || named ||
@@ -79,9 +79,9 @@ bool archive_put(Archive *writer, const char *name, Bytes bytes, Error *error) {
     archive_entry_set_pathname(entry, name);
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     archive_entry_set_size(entry, (la_int64_t)bytes.size);
-    LocaleSwitch locales = use_utf8_names();
+    locale_t before = use_utf8_names();
     int result = archive_write_header(writer, entry);
-    restore_locale(locales);
+    uselocale(before);
     archive_entry_free(entry);
     return (result >= ARCHIVE_WARN &&
             archive_write_data(writer, bytes.data, bytes.size) == (la_ssize_t)bytes.size &&

@@ -162,8 +162,10 @@ bool model_file_decode(Bytes file, Arena *arena, Section *model, Error *error) {
 }
 
 bool model_file_read(const char *path, Arena *arena, Section *model, Error *error) {
+    Arena *scratch = arena_child(arena);
     Bytes file;
-    if (!file_read(path, LIMIT_MODEL_BYTES, arena, &file, error))
-        return false;
-    return model_file_decode(file, arena, model, error) || fail_in(error, "%s", path);
+    bool done = file_read(path, LIMIT_MODEL_BYTES, scratch, &file, error) &&
+                (model_file_decode(file, arena, model, error) || fail_in(error, "%s", path));
+    arena_free(scratch);
+    return done;
 }

@@ -31,11 +31,11 @@ void network_save(const Network *network, Section section) {
     section_put(section, "weights", (Array){ARRAY_F32, 1, {count}, network->weights});
 }
 
-bool network_load(Section section, Arena *arena, Network *network, Error *error) {
+bool network_load(Section section, Network *network, Error *error) {
     size_t count = network_offset(network, network->layer_count);
     Array weights = {ARRAY_F32, 1, {count}, NULL};
     if (!section_get(section, "weights", &weights, error))
         return false;
-    network->weights = NEW_COPY(arena, float, weights.data, count);
+    network->weights = weights.data;
     return true;
 }

@@ -41,5 +41,5 @@ Tensor network_forward(const Network *network, Tensor input, Activations *activa
                        Arena *arena);
 
 void network_save(const Network *network, Section section);
-/* Sets the weights of a network whose layers are given. */
-bool network_load(Section section, Arena *arena, Network *network, Error *error);
+/* Sets the weights of a network whose layers are given. They stay in the section. */
+bool network_load(Section section, Network *network, Error *error);

@@ -28,7 +28,8 @@ static inline Tree forest_tree(const Forest *forest, int index) {
 /* Fills `used`, once the trees are there. */
 void forest_mark_used(Forest *forest);
 
-/* Checks every shape and index, and that the forest takes `dims` features. */
+/* Checks every shape and index, and that the forest takes `dims` features. The arrays stay in the
+ * section. */
 bool forest_load(Section section, int dims, Arena *arena, const Forest **forest, Error *error);
 void forest_save(const Forest *forest, Section section);
 

@@ -23,7 +23,7 @@ bool cascade_load(Section section, Arena *arena, Cascade *cascade, Error *error)
     Section part;
     cascade->network = contour_network();
     if (!section_find(section, "network", &part, error) ||
-        !network_load(part, arena, &cascade->network, error))
+        !network_load(part, &cascade->network, error))
         return false;
     for (int i = 0; i < CASCADE_ROUNDS; i++)
         if (!section_find(section, round_name(i, arena), &part, error) ||

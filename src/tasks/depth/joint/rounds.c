@@ -64,7 +64,7 @@ bool heads_load(Section section, Arena *arena, Heads *heads, Error *error) {
             Network *network = &heads->sketchers.networks[member][i];
             *network = sketch_network();
             if (!section_find(own, NETWORK_NAMES[i], &part, error) ||
-                !network_load(part, arena, network, error))
+                !network_load(part, network, error))
                 return false;
         }
         for (const Round *round = ROUNDS; round < ROUNDS + ROUND_COUNT; round++)
