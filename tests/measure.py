@@ -6,15 +6,17 @@ Each file of tests/accuracy and tests/bench has `measure(scratch)`, which yields
 import functools
 import importlib
 import io
+import subprocess
 import sys
 import tarfile
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
-from support import real, run, shim, synth
+from support import command, environment, real, shim, synth
 
 
 @dataclass
@@ -24,7 +26,10 @@ class Figure:
     floor: float | None = None  # must be met
     goal: float | None = None
     lower_is_better: bool = False
-    detail: str = ""  # for a ratio: our time and the peer's
+    detail: str = ""
+    ours: float | None = None  # for a ratio: the two times, in seconds
+    peer: float | None = None
+    megabytes: float | None = None  # the peak of the largest process
 
     def meets(self, target):
         return target is None or (self.value <= target if self.lower_is_better else self.value >= target)
@@ -33,7 +38,15 @@ class Figure:
         sign = "<=" if self.lower_is_better else ">="
         floor, goal = ("" if t is None else f"{sign} {t:g}" for t in (self.floor, self.goal))
         verdict = "FAILED" if not self.meets(self.floor) else "" if self.meets(self.goal) else "open"
-        return f"{self.name:<62} {self.value:>9.4g} {floor:>9} {goal:>9} {verdict:<6} {self.detail}".rstrip()
+        ours, peer = ("" if t is None else f"{t * 1e3:.4g}" for t in (self.ours, self.peer))
+        memory = "" if self.megabytes is None else f"{self.megabytes:.0f}"
+        return row(
+            self.name, ours, peer, f"{self.value:.4g}", floor, goal, memory, f"{verdict:<6} {self.detail}"
+        )
+
+
+def row(name, *cells):
+    return " ".join([f"{name:<62}", *(f"{cell:>9}" for cell in cells[:-1]), cells[-1]]).rstrip()
 
 
 def seconds(work, repeats=3):
@@ -46,8 +59,29 @@ def seconds(work, repeats=3):
     return min(times)
 
 
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def timed(program, *arguments, ranks=None, threads=None, status=0, repeats=3):
+    """The best wall time of one of our programs, and its peak memory."""
+    words, settings = command(program, *arguments, ranks=ranks), environment(ranks, threads)
+    printed = []
+
+    def once(*prefix):
+        done = subprocess.run([*prefix, *words], env=settings, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        printed.append(done.stderr)
+
+    # Python's own memory would count in a child's ru_maxrss, so GNU time starts the first run.
+    times = [seconds(lambda: once("/usr/bin/time", "-f", "%M"), 1)]
+    times += [seconds(once, 1) for _ in range(repeats - 1)]
+    return Timing(min(times), int(printed[0].split()[-1]) * 1024 / 1e6)
+
+
 def speedup(name, ours, peer, goal):
-    return Figure(name, peer / ours, goal=goal, detail=f"{ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms")
+    return Figure(name, peer / ours, goal=goal, ours=ours, peer=peer)
 
 
 @functools.cache
@@ -68,14 +102,14 @@ def decodes(name, scratch, goal, *arguments, floor=None):
     files = [path.read_bytes() for path in folder.glob("*.jpg")]
     assert Image.open(io.BytesIO(files[0])).size == (640, 480)
     decode = seconds(lambda: [shim("shim_jpeg_decode", data, len(data)) for data in files]) / len(files)
-    ours = seconds(lambda: run("strata", *arguments, folder, "-o", scratch / "out", threads=1)) / len(files)
-    detail = f"{ours * 1e3:.3g} ms, decode {decode * 1e3:.3g} ms"
-    return Figure(f"{name}, decodes", ours / decode, floor, goal, lower_is_better=True, detail=detail)
+    total, megabytes = timed("strata", *arguments, folder, "-o", scratch / "out", threads=1)
+    ours = total / len(files)
+    return Figure(f"{name}, decodes", ours / decode, floor, goal, True, "", ours, decode, megabytes)
 
 
 def main(kind, *only):
     names = only or sorted(path.stem for path in (Path(__file__).parent / kind).glob("*.py"))
-    print(f"{'':<62} {'measured':>9} {'floor':>9} {'goal':>9}")
+    print(row("", "ours, ms", "peer, ms", "measured", "floor", "goal", "MB", ""))
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         for name in names:

@@ -1,8 +1,8 @@
 """The speed of `edges`: a photograph, a 12-megapixel one, and training on two workers."""
 
-from measure import Figure, decodes, photographs, seconds
+from measure import Figure, decodes, photographs, seconds, speedup, timed
 from PIL import Image
-from support import run, synth, train
+from support import synth, train
 
 
 def prediction(scratch):
@@ -11,15 +11,10 @@ def prediction(scratch):
 
     def seconds_at(size):
         photo.resize(size).save(scratch / "large.jpg")
-        return seconds(
-            lambda: run("strata", "edges", scratch / "large.jpg", "-o", scratch / "out", threads=1)
-        )
+        return timed("strata", "edges", scratch / "large.jpg", "-o", scratch / "out", threads=1).seconds
 
     small, large = seconds_at((2000, 1500)), seconds_at((4000, 3000))
-    detail = f"{large * 1e3:.0f} ms, {small * 1e3:.0f} ms"
-    yield Figure(
-        "edges, time at 12 over 3 megapixels", large / small, goal=4, lower_is_better=True, detail=detail
-    )
+    yield Figure("edges, time at 12 over 3 megapixels", large / small, None, 4, True, ours=large, peer=small)
 
 
 def training(scratch):
@@ -32,8 +27,7 @@ def training(scratch):
     alone = seconds_on(ranks=1, threads=1)
     for name, ranks, threads in (("ranks", 2, 1), ("threads", 1, 2)):
         both = seconds_on(ranks=ranks, threads=threads)
-        detail = f"{both:.1f} s, alone {alone:.1f} s"
-        yield Figure(f"edges, training on two {name}, speed-up", alone / both, goal=1.8, detail=detail)
+        yield speedup(f"edges, training on two {name}, against one", both, alone, 1.8)
 
 
 def measure(scratch):

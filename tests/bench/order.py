@@ -1,12 +1,9 @@
 """The speed and memory of `order`. ONLY=order:full times the default job on nyu, in minutes."""
 
-import json
-import subprocess
-
 import numpy as np
-from measure import Figure, decodes, photographs, seconds
+from measure import Figure, decodes, photographs, speedup, timed
 from PIL import Image
-from support import command, environment, real, train
+from support import real, train
 
 GLOBAL = ("--method", "global", "--edges", "none")
 
@@ -15,21 +12,13 @@ def training_set(scratch):
     return real("nyu-train") if real("nyu-train").exists() else photographs(scratch)
 
 
-def timed_training(scratch, data, options, repeats=1, **workers):
-    """Seconds, and the most megabytes that a rank held."""
-    log, output = scratch / "order.log", scratch / "order-timed.strata"
-    log.unlink(missing_ok=True)
-    time = seconds(lambda: train("order", data, *options, "--log", log, output=output, **workers), repeats)
-    return time, max(json.loads(line)["memory"] for line in log.read_text().splitlines()) / 1e6
-
-
 def scaling(scratch, title, data, options, most_megabytes, repeats=1):
-    alone, memory = timed_training(scratch, data, options, repeats, ranks=1, threads=1)
+    words = ("strata-train", "order", data, *options, "-o", scratch / "order-timed.strata")
+    alone, memory = timed(*words, ranks=1, threads=1, repeats=repeats)
     yield Figure(f"order, {title}: MB a rank", memory, most_megabytes, lower_is_better=True)
     for name, ranks, threads in (("ranks", 2, 1), ("threads", 1, 2)):
-        both, _ = timed_training(scratch, data, options, repeats, ranks=ranks, threads=threads)
-        detail = f"{both:.1f} s, alone {alone:.1f} s"
-        yield Figure(f"order, {title}: speed-up on two {name}", alone / both, goal=1.8, detail=detail)
+        both, _ = timed(*words, ranks=ranks, threads=threads, repeats=repeats)
+        yield speedup(f"order, {title}: two {name} against one", both, alone, 1.8)
     return both
 
 
@@ -48,8 +37,8 @@ def cost_of(scratch, size, cells):
     column = np.clip(x + 0.4 * np.sin(3 * y), 0, cells[0] - 1).astype(np.uint16)
     row = np.clip(y + 0.4 * np.sin(2 * x), 0, cells[1] - 1).astype(np.uint16)
     Image.fromarray(row * np.uint16(cells[0]) + column).save(mask, compress_level=1)
-    words = command("strata", "order", photo, "--segments", mask, "-o", scratch / "out", "--write", "json")
-    return seconds(lambda: subprocess.run(words, env=environment(threads=1), check=True, capture_output=True))
+    words = ("strata", "order", photo, "--segments", mask, "-o", scratch / "out", "--write", "json")
+    return timed(*words, threads=1).seconds
 
 
 def growth(scratch):
@@ -58,8 +47,7 @@ def growth(scratch):
         ("5,000 over 1,250 segments", ((1000, 750), (50, 25)), ((1000, 750), (100, 50))),
     ):
         less, more = cost_of(scratch, *small), cost_of(scratch, *large)
-        detail = f"{more * 1e3:.0f} ms, {less * 1e3:.0f} ms"
-        yield Figure(f"order, time at {title}", more / less, goal=4, lower_is_better=True, detail=detail)
+        yield Figure(f"order, time at {title}", more / less, None, 4, True, ours=more, peer=less)
 
 
 def full(scratch):

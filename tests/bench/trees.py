@@ -60,7 +60,7 @@ def compare(name, classes):
                 break
         assert loss(scores) <= goal
         figures.append(speedup(f"Trees, {name}, training to XGBoost's loss", our_time, peer_time, 2))
-        figures[-1].detail += f", {trees} trees for its {TREES}"
+        figures[-1].detail = f"{trees} trees for its {TREES}"
     yield min(figures, key=lambda figure: figure.value)
     peer_time = seconds(lambda: peers[0.5].inplace_predict(test_x, predict_type="margin"), 1)
     yield speedup(f"Trees, {name}, prediction against XGBoost", seconds(predict_ours), peer_time, 4)

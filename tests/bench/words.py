@@ -28,7 +28,7 @@ def kmeans(rows, words):
         if peer.inertia_ <= 1.001 * inertia:
             break
     figure = speedup(f"k-means against scikit-learn, {words} words, to our inertia", ours, peer_time, 2)
-    figure.detail += f", whose inertia is {peer.inertia_ / inertia:.4f} of ours"
+    figure.detail = f"whose inertia is {peer.inertia_ / inertia:.4f} of ours"
     return figure
 
 
