@@ -9,6 +9,9 @@
 
 enum { LEAST_COLUMNS = 4, MOST_COLUMNS = 4 * PATCH_ROWS };
 
+/* The largest logarithm, that of the squared response to white, is 16.6. */
+enum { LEVELS_A_UNIT = 15 };
+
 /* The patch itself, then left, right, above and below. */
 static const int NEIGHBOURS[5][2] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
 
@@ -77,12 +80,17 @@ void patch_logarithms(float *energies, size_t count) {
 
 size_t patches_bytes(Patches patches) {
     return (size_t)(PATCH_SCALES * PATCH_ROWS + PATCH_COLUMN_PIECES) * patches.columns *
-           FILTER_ENERGIES * sizeof(float);
+           FILTER_ENERGIES;
+}
+
+KERNEL static void round_logarithms(const float *logs, size_t count, uint8_t *restrict levels) {
+    for (size_t i = 0; i < count; i++)
+        levels[i] = (uint8_t)(int)(LEVELS_A_UNIT * logs[i] + 0.5F);
 }
 
 Patches patches_from_cells(FilterCells cells, Arena *arena) {
     Patches patches = {.columns = cells.width * PATCH_ROWS / cells.height};
-    size_t count = patches_bytes(patches) / sizeof(float), row = patches.columns * FILTER_ENERGIES;
+    size_t count = patches_bytes(patches), row = patches.columns * FILTER_ENERGIES;
     float *values = NEW(arena, float, count), *pieces = values + PATCH_SCALES * PATCH_ROWS * row;
     gather_patches(cells.energies, cells, FILTER_ENERGIES, values);
     patch_fill_scales(values, patches.columns, FILTER_ENERGIES);
@@ -94,7 +102,9 @@ Patches patches_from_cells(FilterCells cells, Arena *arena) {
             add_scaled(pieces + piece * row, values + y * row, 1 / (float)(end - top), row);
     }
     patch_logarithms(values, count);
-    patches.logs = values;
+    uint8_t *levels = NEW(arena, uint8_t, count);
+    round_logarithms(values, count, levels);
+    patches.logs = levels;
     return patches;
 }
 
@@ -107,12 +117,22 @@ int patch_dims(PatchLayout layout) {
            layout.powers * FILTER_COUNT;
 }
 
-static INLINE float *copy_block(const float *logs, size_t patch, int powers, float *features) {
-    if (powers == 2) /* two constant sizes, so that the copies are inlined */
-        memcpy(features, logs + patch * FILTER_ENERGIES, FILTER_ENERGIES * sizeof(float));
+static INLINE void widen(const uint8_t *levels, int count, float *restrict features) {
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        features[i] = (float)levels[i] * (1.0F / LEVELS_A_UNIT);
+}
+
+static INLINE float *copy_block(const uint8_t *logs, size_t patch, int powers, float *features) {
+    if (powers == 2) /* two constant sizes, so that the loops are unrolled */
+        widen(logs + patch * FILTER_ENERGIES, FILTER_ENERGIES, features);
     else
-        memcpy(features, logs + patch * FILTER_ENERGIES, FILTER_COUNT * sizeof(float));
+        widen(logs + patch * FILTER_ENERGIES, FILTER_COUNT, features);
     return features + powers * FILTER_COUNT;
+}
+
+void patch_own_features(Patches patches, size_t patch, float *features) {
+    copy_block(patches.logs, patch, 2, features);
 }
 
 KERNEL static void copy_blocks(Patches patches, PatchLayout layout, int x, int y, float *features) {

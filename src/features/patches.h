@@ -23,8 +23,9 @@ typedef struct {
 
 typedef struct {
     int columns;
-    /* FILTER_ENERGIES values for each patch of each scale, then for each piece of each column. */
-    const float *logs;
+    /* FILTER_ENERGIES values for each patch of each scale, then for each piece of each column.
+     * Training keeps them for every image, so they are rounded to bytes. */
+    const uint8_t *logs;
 } Patches;
 
 /* The photograph at the size that the filter bank is to see. */
@@ -36,6 +37,9 @@ size_t patches_bytes(Patches patches);
 
 /* What stands for an energy among the features; never negative. */
 void patch_logarithms(float *energies, size_t count);
+
+/* The FILTER_ENERGIES features of one patch of the first scale. */
+void patch_own_features(Patches patches, size_t patch, float *features);
 
 int patch_dims(PatchLayout layout);
 void patch_features(Patches patches, PatchLayout layout, int x, int y, float *features);

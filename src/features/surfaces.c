@@ -35,8 +35,7 @@ static void pool_energies(const Surfaces *surfaces, FilterCells cells, float *fe
         const Ellipse *shape = &surfaces->shapes[segment];
         size_t patch = patch_of(surfaces, shape->x, shape->y);
         if (!counts[segment])
-            memcpy(features, surfaces->patches.logs + patch * FILTER_ENERGIES,
-                   FILTER_ENERGIES * sizeof *features);
+            patch_own_features(surfaces->patches, patch, features);
     }
 }
 

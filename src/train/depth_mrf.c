@@ -10,6 +10,8 @@
  * one, and its difference of true log depths, which is NaN if there is no such link. */
 enum { RECORD_LINKS = PATCH_RECORD_PARTS };
 enum { LINKS_A_ROW = 6, LINK_SIZE = FILTER_HISTOGRAMS + REGRESSION_EXTRA };
+/* Links take three times the room of all else, and their few weights need no more samples. */
+enum { MOST_LINKED_SAMPLES = 4096 };
 
 /* For each patch of each scale, the sum of the known log depths in it and their weight. */
 static const float *truth_at_scales(const float *truth, int columns, Arena *arena) {
@@ -48,7 +50,8 @@ static Bytes draw_links(FilterCells cells, const float *truth, Origin origin, Ar
 
 static bool extract(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                     Record *record, Error *error) {
-    bool with_links = *(const bool *)context;
+    size_t one_in = *(const size_t *)context;
+    bool with_links = one_in && hash_mix(origin.id, RECORD_LINKS) % one_in == 0;
     Image photo;
     Plane depth;
     if (!sample_photo(sample, DEPTH_LEAST_PIXELS, scratch, &photo, error) ||
@@ -70,6 +73,8 @@ typedef struct {
 
 static size_t fill_links(const void *context, size_t sample, int group, float *rows) {
     const Links *links = context;
+    if (!links->records[sample].parts[RECORD_LINKS].size)
+        return 0;
     const float *link = links->records[sample].parts[RECORD_LINKS].data;
     link += (size_t)group * LINKS_A_ROW * LINK_SIZE;
     size_t count = 0;
@@ -104,7 +109,8 @@ static bool train_links(Job *job, Links links, int scales, Section model, Error 
 static bool train_field(Job *job, const DepthSettings *settings, RegressionLoss loss, Section model,
                         Error *error) {
     bool with_links = !settings->no_smoothness;
-    Pass pass = {"patch features", extract, &with_links, .fingerprint = with_links};
+    size_t one_in = with_links ? (job->total - 1) / MOST_LINKED_SAMPLES + 1 : 0;
+    Pass pass = {"patch features", extract, &one_in, .fingerprint = one_in};
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     bool ok =
