@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "cli/options.h"
 #include "config.h"
-#include "train/run.h"
+#include "train/job/run.h"
 
 #include <limits.h>
 #include <signal.h>

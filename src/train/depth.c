@@ -5,9 +5,9 @@
 #include "tasks/camera.h"
 #include "tasks/depth/mean.h"
 #include "train/camera.h"
-#include "train/depth_patches.h"
-#include "train/depth_validate.h"
-#include "train/joint/joint.h"
+#include "train/depth/joint/joint.h"
+#include "train/depth/patches.h"
+#include "train/depth/validate.h"
 
 enum { RECORD_FIELD_OF_VIEW, RECORD_LOG_DEPTH, RECORD_KNOWN };
 enum { SUM_WEIGHTS, SUM_LOGS, SUM_SQUARES, SUM_KINDS };

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "tasks/edges/task.h"
-#include "train/edges_parts.h"
+#include "train/edges/parts.h"
 
 #include <string.h>
 

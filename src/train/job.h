@@ -51,6 +51,13 @@ bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records
 bool job_for_each(const Job *job, const char *name, size_t count, ParallelBody *body, void *context,
                   Error *error);
 
+/* The mean of `values`, one for each of this rank's samples, over those in `folds` that are not
+ * NaN. NaN when there are none. Collective. */
+double job_mean(const Job *job, const double *values, FoldSet folds);
+
+/* One part of each record, as rows of `dims` floats. */
+Rows record_rows(const Job *job, const Record *records, int part, int dims, Arena *arena);
+
 /* One line for the user, printed by rank 0. */
 void job_say(const Job *job, const char *format, ...) PRINTF_LIKE(2);
 

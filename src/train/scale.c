@@ -6,7 +6,7 @@
 #include "tasks/scale/task.h"
 #include "train/camera.h"
 #include "train/scene.h"
-#include "train/signature.h"
+#include "train/scene/signature.h"
 
 enum { METHOD_FISHER, METHOD_MIXTURE };
 enum { NOT_SET = -1, USUAL_COMPONENTS = 48, USUAL_CLUSTERS = 3, SAMPLES_PER_DIM = 4 };

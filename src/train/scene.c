@@ -6,8 +6,8 @@
 #include "learn/kmeans.h"
 #include "learn/pca.h"
 #include "model/codebook.h"
-#include "train/scene_machine.h"
-#include "train/scene_readout.h"
+#include "train/scene/machine.h"
+#include "train/scene/readout.h"
 
 enum { VOCABULARY_PATCHES = 50000, MOST_PATCHES_EACH = 256, PART_PATCHES = TRUTH_PARTS };
 static const double SIDED_RATIO = 2.25;

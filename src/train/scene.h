@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tasks/scene/estimator.h"
-#include "train/scene_truth.h"
+#include "train/scene/truth.h"
 
 /* The job's arena owns it. */
 typedef struct {

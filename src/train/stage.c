@@ -5,7 +5,7 @@
 #include "learn/svm.h"
 #include "tasks/stage/task.h"
 #include "train/scene.h"
-#include "train/signature.h"
+#include "train/scene/signature.h"
 
 #include <string.h>
 

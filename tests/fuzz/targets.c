@@ -7,8 +7,8 @@
 #include "data/sample.h"
 #include "datasets/coco_truth.h"
 #include "datasets/import.h"
-#include "train/checkpoint.h"
-#include "train/pack.h"
+#include "train/job/checkpoint.h"
+#include "train/job/pack.h"
 
 #include <stdlib.h>
 #include <string.h>

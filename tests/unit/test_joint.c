@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "tasks/depth/joint/refine.h"
-#include "train/joint/popup.h"
+#include "train/depth/joint/popup.h"
 
 enum { WIDTH = 320, HEIGHT = 240 };
 static const Camera CAMERA = {260, 260, 159.5, 119.5, FOCAL_NOTES};

@@ -1,0 +1,200 @@
+/* The first trip through the samples: which can be used, what they hold, and their folds. */
+#include "base/buffer.h"
+#include "base/numeric.h"
+#include "base/random.h"
+#include "data/visit.h"
+#include "train/job/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { UNSEEN, USABLE, NO_TRUTH, BAD, VERDICTS } Verdict;
+
+typedef struct {
+    Verdict verdict;
+    uint64_t content, scene; /* `scene` is 0 when the sample names none */
+} Finding;
+
+typedef struct {
+    const JobRequest *request;
+    Sweep sweep;
+    Finding *findings; /* for each entry */
+} Survey;
+
+static bool decodes(const Sample *sample, Arena *scratch, Error *error) {
+    Image photo;
+    LabelMap segments;
+    Plane depth;
+    return sample_photo(sample, 1, scratch, &photo, error) &&
+           (!sample_has(sample, PART_SEGMENTS) ||
+            sample_segments(sample, scratch, &segments, error)) &&
+           (!sample_has(sample, PART_DEPTH) || sample_depth(sample, scratch, &depth, error));
+}
+
+static Finding examine(const JobRequest *request, Sample *sample, Arena *scratch, Error *error) {
+    if (!sample || !sample_open(sample, SAMPLE_WITH_TRUTH, scratch, error))
+        return (Finding){.verdict = BAD};
+    if (!request->trainer->can_use(request->method, request->settings, sample))
+        return (Finding){.verdict = NO_TRUTH};
+    /* The samples are settled here, so one that is to be left out must be found now. Otherwise the
+     * first pass finds it, and nothing is decoded twice. */
+    if (request->skip_bad && !decodes(sample, scratch, error))
+        return (Finding){.verdict = BAD};
+    Plane depth;
+    if (request->trainer->reads_depth_late && !request->skip_bad &&
+        sample_has(sample, PART_DEPTH) && !sample_depth(sample, scratch, &depth, error))
+        return (Finding){.verdict = BAD};
+    Finding finding = {USABLE, 0, sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
+    for (int part = 0; part < PART_COUNT; part++)
+        finding.content = hash_bytes(finding.content, sample->files[part].bytes.data,
+                                     sample->files[part].bytes.size);
+    return finding;
+}
+
+static bool survey_sample(void *context, size_t entry, Sample *sample, Arena *scratch,
+                          Error *error) {
+    Survey *survey = context;
+    survey->findings[entry] = examine(survey->request, sample, scratch, error);
+    if (survey->findings[entry].verdict == BAD) {
+        if (!survey->request->skip_bad)
+            return false;
+        say("left out %s", error->message);
+    }
+    return sweep_advance(&survey->sweep, error);
+}
+
+typedef struct {
+    uint64_t id;
+    size_t entry;
+} Named;
+
+static int by_id(const void *left, const void *right) {
+    const Named *a = left, *b = right;
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->entry, b->entry);
+}
+
+/* Sets may share keys, so a key that comes again is told apart by its turn. */
+static const uint64_t *entry_ids(const Dataset *dataset, uint64_t seed, Arena *arena) {
+    uint64_t *ids = NEW(arena, uint64_t, dataset->count);
+    Named *named = NEW(arena, Named, dataset->count);
+    for (size_t i = 0; i < dataset->count; i++)
+        named[i] = (Named){hash_text(seed, dataset->entries[i].key), i};
+    qsort(named, dataset->count, sizeof *named, by_id);
+    for (size_t i = 0, turn = 0; i < dataset->count; i++) {
+        turn = i && named[i].id == named[i - 1].id ? turn + 1 : 0;
+        ids[named[i].entry] = hash_mix(named[i].id, turn);
+    }
+    return ids;
+}
+
+static int by_value(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Scenes are dealt round in the order of their hashes, so even a few fill the folds evenly. The
+ * second goes to the held-out fold, so that a lone scene is fitted. */
+static void deal_folds(Job *job, Origin *origins, const uint64_t *scenes, Arena *scratch) {
+    Hashes own = {0};
+    for (size_t i = 0; i < job->count; i++)
+        if (origins[i].fold != FOLD_VALIDATE)
+            PUSH(scratch, own, scenes[i]);
+    job->total = (size_t)team_total(job->team, (int64_t)own.count);
+    Hashes all = team_union(job->team, own, scratch);
+    for (size_t i = 0; i < job->count; i++) {
+        if (origins[i].fold == FOLD_VALIDATE)
+            continue;
+        const uint64_t *scene = bsearch(&scenes[i], all.items, all.count, sizeof *scene, by_value);
+        origins[i].fold = (int)((size_t)(scene - all.items + FOLDS - 1) % FOLDS);
+    }
+}
+
+static void keep_usable(Job *job, const Finding *findings, Arena *scratch) {
+    JobState *state = job->state;
+    const Dataset *dataset = &state->shares.dataset;
+    const uint64_t *ids = entry_ids(dataset, job->seed, scratch);
+    OwnSample *samples = NEW(job->arena, OwnSample, job->count);
+    Origin *origins = NEW(job->arena, Origin, job->count);
+    uint64_t *scenes = NEW(scratch, uint64_t, job->count);
+    int64_t hash_halves[2] = {0};
+    for (size_t entry = 0, i = 0; entry < dataset->count; entry++) {
+        Finding finding = findings[entry];
+        if (finding.verdict != USABLE)
+            continue;
+        size_t argument = dataset->sources.items[dataset->entries[entry].source].argument;
+        bool validates = argument >= state->request->data.count;
+        samples[i] = (OwnSample){entry, finding.content};
+        origins[i] = (Origin){ids[entry], validates ? FOLD_VALIDATE : 0};
+        scenes[i++] = finding.scene ? hash_mix(job->seed, finding.scene) : ids[entry];
+        uint64_t hash = hash_mix(ids[entry] + validates, finding.content);
+        hash_halves[0] += (uint32_t)hash;
+        hash_halves[1] += (uint32_t)(hash >> 32);
+    }
+    job->team->sum(job->team, hash_halves, COUNT_OF(hash_halves));
+    state->data_hash = hash_bytes(0, hash_halves, sizeof hash_halves);
+    deal_folds(job, origins, scenes, scratch);
+    state->samples = samples;
+    job->origins = origins;
+}
+
+static bool refuse_empty(const Job *job, PathList paths, Error *error) {
+    const JobRequest *request = job->state->request;
+    return fail(error, "%s%s: no usable sample: %s needs a photograph with %s", paths.items[0],
+                paths.count > 1 ? " and the rest" : "", request->trainer->task->name,
+                request->trainer->truth);
+}
+
+static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *error) {
+    const JobRequest *request = job->state->request;
+    const Dataset *dataset = &job->state->shares.dataset;
+    int64_t counts[VERDICTS] = {[BAD] = (int64_t)job->state->shares.fault_count};
+    for (size_t entry = 0; entry < dataset->count; entry++)
+        counts[findings[entry].verdict]++;
+    job->count = (size_t)counts[USABLE];
+    job->team->sum(job->team, counts, VERDICTS);
+    keep_usable(job, findings, scratch);
+    size_t validating = (size_t)counts[USABLE] - job->total;
+    if (!job->total)
+        return refuse_empty(job, request->data, error);
+    if (request->validation.count && !validating)
+        return refuse_empty(job, request->validation, error);
+    job->tuning = validating ? (Split){TRAINING_FOLDS, 1U << FOLD_VALIDATE}
+                             : (Split){TRAINING_FOLDS & ~1U, 1U};
+
+    Buffer line = {.arena = scratch};
+    buffer_printf(&line, "%zu samples to train on", job->total);
+    if (validating)
+        buffer_printf(&line, ", %zu to validate on", validating);
+    if (counts[NO_TRUTH])
+        buffer_printf(&line, "; %zu skipped without the truth", (size_t)counts[NO_TRUTH]);
+    if (counts[BAD])
+        buffer_printf(&line, "; %zu bad ones left out", (size_t)counts[BAD]);
+    job_say(job, "%s", line.data);
+    return true;
+}
+
+bool job_survey(Job *job, Error *error) {
+    JobState *state = job->state;
+    const Dataset *dataset = &state->shares.dataset;
+    size_t faults = state->shares.fault_count;
+    bool sound = !faults || state->request->skip_bad || fail(error, "%s", dataset->faults[0]);
+    if (!team_agree(job->team, sound, error))
+        return false;
+    for (size_t i = 0; i < faults; i++)
+        say("left out %s", dataset->faults[i]);
+
+    Arena scratch = {0};
+    Survey survey = {state->request, .findings = NEW_ZERO(&scratch, Finding, dataset->count)};
+    size_t own = 0;
+    for (size_t entry = 0; entry < dataset->count; entry++)
+        own += state->shares.own[entry];
+    sweep_begin(&survey.sweep, state, "reading", "images", own);
+    bool ok = dataset_visit(dataset, state->shares.own, survey_sample, &survey, error);
+    ok = sweep_end(&survey.sweep, ok, error);
+    if (ok) { /* more work on the whole index, so it counts as listing */
+        journal_begin(&state->journal, "listing", "");
+        ok = settle(job, survey.findings, &scratch, error);
+        journal_end(&state->journal);
+    }
+    arena_free(&scratch);
+    return ok;
+}
