@@ -33,16 +33,13 @@ synth edges-scenes scenes 120 31
 synth edges-shapes shapes 50 32 --size 320x240
 train edges edges "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 6000
 
-# The detector inside the order and depth models.
-train detector edges "$nyu"
-
 synth order-scenes scenes 360 5
 synth order-shapes shapes 250 5
-train order order "$nyu" "$outdoor" order-scenes.tar order-shapes.tar --occlusion --edges detector.strata
+train order order "$nyu" "$outdoor" order-scenes.tar order-shapes.tar --occlusion --edges edges.strata
 
 synth wide scenes 600 61
 synth tall scenes 120 62 --size 240x320
-train depth depth "$nyu" "$scenes" "$outdoor" wide.tar tall.tar --edges detector.strata
+train depth depth "$nyu" "$scenes" "$outdoor" wide.tar tall.tar --edges edges.strata
 
 cp {order,edges,depth,scale,stage}.strata "$root/share/"
 cd "$root"

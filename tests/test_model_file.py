@@ -61,6 +61,13 @@ def test_a_bad_model_is_refused(tmp_path, files, cause):
     assert error.startswith(f"{tmp_path}/a.zip: ") and cause in error
 
 
+def test_a_large_model_is_read_whole(tmp_path):
+    arrays = {f"a{i}.npy": npy(np.full(6_000_000, i, np.uint8)) for i in range(4)}
+    assert copy_model(write_set(tmp_path / "a.zip", {"model.json": HEAD} | arrays), tmp_path / "b") == ""
+    with np.load(tmp_path / "b") as model:
+        assert [model[f"a{i}"].mean() for i in range(4)] == [0, 1, 2, 3]
+
+
 def test_a_cut_or_a_changed_number_never_passes(tmp_path):
     values = np.random.default_rng(0).integers(0, 256, 2000, dtype=np.uint8)
     write_set(tmp_path / "a.zip", {"model.json": HEAD, "a.npy": npy(values)})

@@ -17,33 +17,47 @@ void parallel_pace(void) {
 typedef struct {
     ParallelBody *body;
     void *context;
+    Error *error;
+    atomic_size_t next, first_failed;
+} Loop;
+
+typedef struct {
+    Loop *loop;
     size_t index;
     Arena scratch;
 } Worker;
 
 static bool run_one(void *context, Error *error) {
     Worker *worker = context;
-    return worker->body(worker->context, worker->index, &worker->scratch, error);
+    return worker->loop->body(worker->loop->context, worker->index, &worker->scratch, error);
+}
+
+static void work_through(Loop *loop) {
+    Worker worker = {.loop = loop};
+    while ((worker.index = loop->next++) < loop->first_failed) {
+        Error own;
+        if (!guarded(run_one, &worker, &own)) {
+#pragma omp critical(parallel_for_failure)
+            if (worker.index < loop->first_failed) {
+                loop->first_failed = worker.index;
+                *loop->error = own;
+            }
+        }
+        arena_reset(&worker.scratch);
+        parallel_pace();
+    }
+    arena_free(&worker.scratch);
 }
 
 bool parallel_for(size_t count, ParallelBody *body, void *context, Error *error) {
-    atomic_size_t next = 0, first_failed = count;
-#pragma omp parallel if (count > 1)
-    {
-        Worker worker = {.body = body, .context = context};
-        while ((worker.index = next++) < first_failed) {
-            Error own;
-            if (!guarded(run_one, &worker, &own)) {
-#pragma omp critical(parallel_for_failure)
-                if (worker.index < first_failed) {
-                    first_failed = worker.index;
-                    *error = own;
-                }
-            }
-            arena_reset(&worker.scratch);
-            parallel_pace();
-        }
-        arena_free(&worker.scratch);
+    Loop loop = {body, context, error, 0, count};
+    /* Not an `if` clause. That would make the loops within a lone item nested ones, for each of
+     * which libgomp starts new threads. */
+    if (count > 1) {
+#pragma omp parallel
+        work_through(&loop);
+    } else {
+        work_through(&loop);
     }
-    return first_failed == count;
+    return loop.first_failed == count;
 }

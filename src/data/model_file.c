@@ -14,6 +14,7 @@ static const char description_name[] = "model.json", array_suffix[] = ".npy";
 /* Inflating takes about a millisecond for each 100 kB of packed bytes, at every start of the
  * predictor, while stored bytes cost next to nothing. */
 enum { PACKED_BUDGET = 100 * 1000 };
+enum { USUAL_BYTES = 1 << 24 };
 
 static Section empty_model(json_t *json, Arena *arena) {
     ArraySet *set = NEW_ZERO(arena, ArraySet, 1);
@@ -131,33 +132,43 @@ static bool check_version(const json_t *json, Error *error) {
     return true;
 }
 
-/* Visits the members: without a model, only to check their sizes before any is unpacked. */
-static bool read_members(Bytes file, Arena *arena, Section *model, Error *error) {
+static Archive *open_zip(Bytes file, Arena *arena, Error *error) {
     Archive *zip = archive_reader_new(arena);
     archive_read_support_format_zip_seekable(zip);
-    if (!file.size || archive_read_open_memory(zip, file.data, file.size) != ARCHIVE_OK)
-        return fail(error, "is not a Strata model, or is cut short");
-    size_t total = 0;
-    for (size_t count = 0;; count++) {
-        ArchiveEntry *entry;
-        if (!archive_next(zip, &entry, error))
-            return false;
+    if (file.size && archive_read_open_memory(zip, file.data, file.size) == ARCHIVE_OK)
+        return zip;
+    error_set(error, STATUS_FAILED, "is not a Strata model, or is cut short");
+    return NULL;
+}
+
+/* Reads the members into `model` while they come to `most` bytes, and past that only adds up their
+ * sizes. */
+static bool read_members(Bytes file, size_t most, Arena *arena, Section *model, size_t *total,
+                         Error *error) {
+    *model = empty_model(NULL, arena);
+    *total = 0;
+    Archive *zip = open_zip(file, arena, error);
+    ArchiveEntry *entry;
+    for (size_t count = 0; zip && archive_next(zip, &entry, error); count++) {
         if (!entry)
             return true;
         size_t size = (size_t)archive_entry_size(entry);
-        if (size > LIMIT_MODEL_BYTES - total || count > LIMIT_MODEL_ARRAYS)
+        if (size > LIMIT_MODEL_BYTES - *total || count > LIMIT_MODEL_ARRAYS)
             return fail(error, "unpacks to past the limit of %d bytes in %d arrays",
                         LIMIT_MODEL_BYTES, LIMIT_MODEL_ARRAYS);
-        total += size;
+        *total += size;
         const char *name = archive_entry_pathname(entry);
-        if (model && !read_member(zip, name, size, model, error))
+        if (*total <= most && !read_member(zip, name, size, model, error))
             return fail_in(error, "%s", name);
     }
+    return false;
 }
 
+/* A large model is read again once it is known to be within the limits. */
 bool model_file_decode(Bytes file, Arena *arena, Section *model, Error *error) {
-    *model = empty_model(NULL, arena);
-    return read_members(file, arena, NULL, error) && read_members(file, arena, model, error) &&
+    size_t total;
+    return read_members(file, USUAL_BYTES, arena, model, &total, error) &&
+           (total <= USUAL_BYTES || read_members(file, total, arena, model, &total, error)) &&
            check_version(model->json, error);
 }
 

@@ -58,9 +58,13 @@ KERNEL static void standardise(ColourPlanes colour, Plane contrast) {
     }
 }
 
+static Tensor cells_over(Image photo, Arena *arena) {
+    return tensor_unset((int)round_up(photo.width, CONTOUR_BLOCK) / 2,
+                        (int)round_up(photo.height, CONTOUR_BLOCK) / 2, LANES, arena);
+}
+
 Tensor contour_input(Image photo, Arena *arena) {
-    Tensor input = tensor_unset((int)round_up(photo.width, CONTOUR_BLOCK) / 2,
-                                (int)round_up(photo.height, CONTOUR_BLOCK) / 2, LANES, arena);
+    Tensor input = cells_over(photo, arena);
     ArenaMark mark = arena_mark(arena);
     ColourPlanes colour = image_ycbcr(photo, arena);
     Plane contrast = plane_new(arena, photo.width, photo.height);
@@ -130,11 +134,13 @@ KERNEL static void to_probabilities(Plane plane) {
 Contours find_contours(const Network *network, Image photo, Arena *arena) {
     Contours contours = {
         .on_boundary = {photo.width, photo.height, NEW_ZERO(arena, float, PIXELS(photo))},
-        .near_boundary = {photo.width, photo.height, NEW_ZERO(arena, float, PIXELS(photo))}};
-    contours.cells = look(network, photo, VIEWS[0], &contours, arena);
-    for (size_t i = 1; i < COUNT_OF(VIEWS); i++) {
+        .near_boundary = {photo.width, photo.height, NEW_ZERO(arena, float, PIXELS(photo))},
+        .cells = cells_over(photo, arena)};
+    for (size_t i = 0; i < COUNT_OF(VIEWS); i++) {
         ArenaMark mark = arena_mark(arena);
-        look(network, photo, VIEWS[i], &contours, arena);
+        Tensor cells = look(network, photo, VIEWS[i], &contours, arena);
+        if (i == 0)
+            memcpy(contours.cells.values, cells.values, tensor_size(cells) * sizeof(float));
         arena_rewind(arena, mark);
     }
     /* Smoothing removes the pattern of the cells, which would steer the watershed. */
