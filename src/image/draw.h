@@ -8,7 +8,8 @@ typedef struct {
 } Rgb;
 
 /* A picture for a person needs no more pixels than this, whatever the photograph has. */
-enum { PREVIEW_PIXELS = 640 * 480 };
+/* Photographs are slow to deflate, so a picture that stands beside one is smaller. */
+enum { PREVIEW_PIXELS = 640 * 480, PANEL_PIXELS = 400 * 300 };
 
 Image image_filled(Arena *arena, int width, int height, Rgb colour);
 void draw_box(Image image, int x, int y, int width, int height, Rgb colour);

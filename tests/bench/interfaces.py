@@ -126,7 +126,7 @@ def data_sets(scratch):
             yield each_image(f"strata-data synth {kind} on {threads}", timing, folder)
             decoding.cache_clear()
         with listing.open("w", newline="") as file:
-            rows = [(path, path.with_suffix(".depth.png")) for path in folder.glob("*.jpg")]
+            rows = [(path, *folder.glob(f"{path.stem}.depth.*")) for path in folder.glob("*.jpg")]
             csv.writer(file).writerows([("photo", "depth"), *rows])
         for words in (("check", folder), ("import", "list", listing, "-f", "-o", scratch / "imported.tar")):
             timing = timed("strata-data", *words, threads=threads)

@@ -25,7 +25,9 @@ def scaling(scratch, title, data, options, most_megabytes, repeats=1):
 def prediction(scratch):
     paper = train("order", photographs(scratch), *GLOBAL, output=scratch / "order-global.strata")
     yield decodes("order, global, with a mask", scratch, 15, "order", "--write", "json", "-m", paper)
-    yield decodes("order, default, with a mask", scratch, 25, "order", "--write", "json")
+    bare = decodes("order, default, with a mask", scratch, 25, "order", "--write", "json")
+    yield bare
+    yield decodes("order, the same and its preview", scratch, round(2 * bare.value, 1), "order")
     yield decodes("order, default, without a mask", scratch, 80, "order", "--write", "json", "--auto")
 
 

@@ -1,23 +1,24 @@
 #include "datasets/scenes/texture.h"
 
 #include "base/numeric.h"
+#include "base/simd.h"
 
 enum { MOST_OCTAVES = 7 };
 
-static int whole_below(float value) {
+static INLINE int whole_below(float value) {
     int whole = (int)value;
     return whole - (value < (float)whole);
 }
 
 /* From -1 to 1. */
-static float lattice(int column, int row, uint32_t seed) {
+static INLINE float lattice(int column, int row, uint32_t seed) {
     uint32_t bits = ((uint32_t)column * 0x9E3779B1U) ^ ((uint32_t)row * 0x85EBCA77U) ^ seed;
     bits = (bits ^ (bits >> 15)) * 0x2C1B3C6DU;
     bits = (bits ^ (bits >> 13)) * 0x297A2D39U;
-    return (float)(bits >> 8) * 0x1p-23F - 1;
+    return (float)(int32_t)(bits >> 8) * 0x1p-23F - 1;
 }
 
-static float value_noise(float u, float v, uint32_t seed) {
+static INLINE float value_noise(float u, float v, uint32_t seed) {
     int column = whole_below(u), row = whole_below(v);
     float x = u - (float)column, y = v - (float)row;
     x *= x * (3 - 2 * x);
@@ -28,18 +29,33 @@ static float value_noise(float u, float v, uint32_t seed) {
     return top + (bottom - top) * y;
 }
 
-float fractal_noise(Spot spot, float size, float persistence) {
-    float u = spot.u / size, v = spot.v / size, resolved = size / spot.blur;
-    float sum = 0, amplitude = 0.7F;
-    for (int octave = 0; octave < MOST_OCTAVES && resolved > 0.7F; octave++) {
-        sum += amplitude * MIN(resolved - 0.7F, 1) * value_noise(u, v, spot.seed + octave);
-        float turned = 1.6F * u + 1.2F * v; /* a turn between octaves hides the lattice */
-        v = 1.6F * v - 1.2F * u;
-        u = turned;
-        resolved /= 2;
-        amplitude *= persistence;
+/* An octave to a lane. Each is the one before it times 1.6 - 1.2i: twice as fine, and turned, which
+ * hides the lattice. */
+KERNEL static float sum_octaves(float u, float v, float resolved, float persistence,
+                                uint32_t seed) {
+    enum { OCTAVES = MOST_OCTAVES + 1 };
+    static const float REAL[OCTAVES] = {1,         1.6F,       1.12F,      -2.816F,
+                                        -13.4912F, -31.90784F, -48.140288F};
+    static const float IMAGINARY[OCTAVES] = {0,        -1.2F,    -3.84F,    -7.488F,
+                                             -8.6016F, 2.42688F, 42.172416F};
+    static const float SIZES[OCTAVES] = {1,       0x1p-1F, 0x1p-2F, 0x1p-3F,
+                                         0x1p-4F, 0x1p-5F, 0x1p-6F, 0};
+    float terms[OCTAVES], sum = 0;
+#pragma omp simd
+    for (int i = 0; i < OCTAVES; i++) {
+        float shown = CLAMP(resolved * SIZES[i] - 0.7F, 0, 1);
+        float used = (float)(shown > 0); /* the others' places might not fit an int */
+        float x = used * (REAL[i] * u - IMAGINARY[i] * v),
+              y = used * (REAL[i] * v + IMAGINARY[i] * u);
+        terms[i] = shown * value_noise(x, y, seed + i);
     }
-    return sum;
+    for (int i = MOST_OCTAVES; i-- > 0;)
+        sum = terms[i] + persistence * sum;
+    return 0.7F * sum;
+}
+
+float fractal_noise(Spot spot, float size, float persistence) {
+    return sum_octaves(spot.u / size, spot.v / size, size / spot.blur, persistence, spot.seed);
 }
 
 /* How much of [0, position] lies in stripes that fill the first `share` of every unit. */

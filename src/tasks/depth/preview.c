@@ -1,5 +1,6 @@
 #include "tasks/depth/preview.h"
 
+#include "base/logarithm.h"
 #include "base/numeric.h"
 #include "image/draw.h"
 #include "image/resize.h"
@@ -78,7 +79,7 @@ Image depth_preview(Plane depth, DepthRange range, Arena *arena) {
             float metres = depth.values[(size_t)y * size.width + x];
             Rgb colour = metres == INFINITY ? SKY : UNKNOWN;
             if (metres > 0 && metres < INFINITY) {
-                int shade = (int)((logf(metres) - range.near) * per_shade);
+                int shade = (int)((quick_log(metres) - range.near) * per_shade);
                 colour = shades[CLAMP(shade, 0, SHADES - 1)];
             }
             memcpy(row + 3 * x, &colour, 3);

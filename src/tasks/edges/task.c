@@ -40,7 +40,7 @@ static bool baseline(const void *predictor, const Query *query, Arena *arena,
 
 /* Dark lines on white. Each pixel shows the strongest under it, so that shrinking loses none. */
 static Image draw_lines(BytePlane lines, Arena *arena) {
-    Size size = size_within(lines.width, lines.height, PREVIEW_PIXELS);
+    Size size = size_within(lines.width, lines.height, PANEL_PIXELS);
     Image picture = image_filled(arena, size.width, size.height, (Rgb){255, 255, 255});
     for (int y = 0; y < lines.height; y++) {
         uint8_t *row = picture.rgb + 3 * ((size_t)y * size.height / lines.height * size.width);
@@ -56,7 +56,7 @@ static Image draw_lines(BytePlane lines, Arena *arena) {
 }
 
 static Image draw_segments(Image photo, LabelMap segments, Arena *arena) {
-    Size size = size_within(segments.width, segments.height, PREVIEW_PIXELS);
+    Size size = size_within(segments.width, segments.height, PANEL_PIXELS);
     Image picture = image_resize(photo, size.width, size.height, arena);
     picture.rgb = NEW_COPY(arena, uint8_t, picture.rgb, 3 * PIXELS(picture));
     draw_outlines(picture, label_map_resize(segments, size.width, size.height, arena),

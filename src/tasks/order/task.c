@@ -94,7 +94,7 @@ static Image draw_layers(const Ordering *ordering, Arena *arena) {
     enum { NEAREST_GREY = 30, FARTHEST_GREY = 235 };
     static const Rgb VOID_COLOUR = {190, 215, 245}, OUTLINE = {225, 120, 40};
     LabelMap map = ordering->graph.map;
-    Size size = size_within(map.width, map.height, PREVIEW_PIXELS);
+    Size size = size_within(map.width, map.height, PANEL_PIXELS);
     map = label_map_resize(map, size.width, size.height, arena);
     Image picture = image_filled(arena, size.width, size.height, VOID_COLOUR);
     uint8_t *greys = NEW(arena, uint8_t, ordering->graph.segment_count);

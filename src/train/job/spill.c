@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,8 @@
  * once they fill a share of the room that is left. The thread is for the few loops that do not. */
 static const double PLAIN_SHARE = 0.4, MAPPED_SHARE = 0.4;
 static const double READER_INTERVAL = 1e-4, THREAD_INTERVAL = 1e-3;
+/* Huge pages are far cheaper to map again, but a reader can take 70 MB of them between looks. */
+static const size_t THREAD_ROOM_FOR_HUGE_PAGES = 1 << 27;
 
 typedef struct {
     size_t all, of_files;
@@ -78,7 +81,7 @@ static void *take_spilled(Spill *spill, size_t size) {
     void *pages = map_new_file(spill->folder, size);
     if (!pages)
         return NULL;
-    madvise(pages, size, MADV_NOHUGEPAGE); /* or one byte read maps two megabytes */
+    madvise(pages, size, spill->maps_huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     blocks[spill->block_count++] = (SpilledBlock){pages, size};
     spill->spilled += size;
     spill->most_spilled = MAX(spill->most_spilled, spill->spilled);
@@ -140,6 +143,7 @@ Spill *spill_new(size_t limit, const char *folder, Arena *arena) {
     Residence start = residence(spill);
     spill->other_files = start.of_files;
     spill->room = (size_t)(PLAIN_SHARE * (double)(limit - MIN(limit, start.all)));
+    spill->maps_huge_pages = spill->room / omp_get_max_threads() >= THREAD_ROOM_FOR_HUGE_PAGES;
     arena_defer(arena, release, spill);
     return spill;
 }

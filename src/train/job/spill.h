@@ -17,6 +17,7 @@ typedef struct {
     size_t limit, room; /* `room` is what may still be taken as plain memory */
     size_t other_files; /* resident bytes of the program and its libraries */
     size_t spilled, most_spilled;
+    bool maps_huge_pages;
     pthread_mutex_t lock;
     SpilledBlock *blocks;
     size_t block_count;
