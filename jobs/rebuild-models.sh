@@ -31,7 +31,7 @@ train stage stage "$nyu" "$scenes" scale-scenes.tar
 
 synth edges-scenes scenes 120 31
 synth edges-shapes shapes 50 32 --size 320x240
-train edges edges "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 6000
+train edges edges "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 12000
 
 synth order-scenes scenes 360 5
 synth order-shapes shapes 250 5

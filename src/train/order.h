@@ -14,9 +14,9 @@ typedef struct {
     const Orderer *by_fold[FOLDS + 1];
 } OrderTraining;
 
-/* Learns from the samples that have a mask with `order` or depth, and passes over the others; it
- * fails if none has. With `edges`, whose section has the hash `edges_hash`, it also learns from
- * automatic segments. Fills `section` for orderer_load, without the detector. `edges` and
+/* Learns which segment hides which (TRUTH_OCCLUSION in order/labels.h) from the samples that say,
+ * and fails if none does. With `edges`, whose section has the hash `edges_hash`, it also learns
+ * from automatic segments. Fills `section` for orderer_load, without the detector. `edges` and
  * `training` may be NULL. Collective. */
 bool order_train(Job *job, const EdgeTraining *edges, uint64_t edges_hash, Section section,
                  OrderTraining *training, Error *error);

@@ -256,6 +256,6 @@ bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
 bool order_train(Job *job, const EdgeTraining *edges, uint64_t edges_hash, Section section,
                  OrderTraining *training, Error *error) {
     double accuracy;
-    return boosted_train(job, &(BoostedSettings){edges, edges_hash, TRUTH_STATED, true, 0}, section,
-                         training, &accuracy, error);
+    return boosted_train(job, &(BoostedSettings){edges, edges_hash, TRUTH_OCCLUSION, true, 0},
+                         section, training, &accuracy, error);
 }

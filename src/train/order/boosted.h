@@ -13,6 +13,7 @@ typedef struct {
     double c; /* of the structured stage; 0 to choose it */
 } BoostedSettings;
 
-/* As order_train. Also gives the accuracy on the held-out set's own masks, or NaN. */
+/* As order_train, for either kind of truth. Also gives the accuracy on the held-out set's own
+ * masks, or NaN. */
 bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
                    OrderTraining *by_fold, double *accuracy, Error *error);

@@ -4,7 +4,7 @@
 #include "base/simd.h"
 #include "learn/descent.h"
 
-enum { BATCH = 8, LEAST_STEPS = 4, MOST_STEPS = 5000, STEPS_PER_SAMPLE = 4 };
+enum { BATCH = 8, LEAST_STEPS = 4, MOST_STEPS = 10000, STEPS_PER_SAMPLE = 8 };
 
 static const double LEARNING_RATE = 0.015;
 /* A crop looks much like a nearer view, and is taught as one: this far, in the logarithms. */
