@@ -1,13 +1,16 @@
 #include "train/order/boosted.h"
 
+#include "base/buffer.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "learn/boost.h"
 #include "tasks/order/boosted.h"
 #include "tasks/order/pair_cues.h"
 #include "train/order/structure.h"
+#include "train/order/warp.h"
 
 enum { RECORD_SIZES, RECORD_CONTACTS, RECORD_LABELS, RECORD_ROWS };
+enum { WARPED_VIEWS = 4 };
 
 typedef struct {
     int segment_count;
@@ -36,7 +39,31 @@ static bool extract_pairs(const void *context, const Sample *sample, Origin orig
     return true;
 }
 
-/* Blocks and images run over this rank's samples with their own masks, then with automatic ones. */
+/* Labels and rows alone, of several views end to end. */
+static bool extract_warped(const void *context, const Sample *sample, Origin origin, Arena *scratch,
+                           Record *record, Error *error) {
+    Truth truth = *(const Truth *)context;
+    if (!has_labels(sample, truth))
+        return true;
+    Example plain;
+    if (!example_read(sample, NULL, truth, scratch, &plain, error))
+        return false;
+    Random random = {origin.id};
+    Buffer labels = {.arena = scratch}, rows = {.arena = scratch};
+    for (int i = 0; i < WARPED_VIEWS; i++) {
+        Example warped = example_warped(&plain, &random, scratch);
+        size_t count = warped.view->graph.contact_count;
+        buffer_append(&labels, warped.labels, count * sizeof(Label));
+        buffer_append(&rows, pair_rows(pair_cues(warped.view, scratch), (int)count, scratch),
+                      2 * count * PAIR_DIMS * sizeof(float));
+    }
+    record->parts[RECORD_LABELS] = buffer_bytes(&labels);
+    record->parts[RECORD_ROWS] = buffer_bytes(&rows);
+    return true;
+}
+
+/* Blocks and images run over this rank's samples with their own masks, then with automatic ones.
+ * On a small set, blocks of warped views follow. */
 typedef struct {
     Job *job;
     const BoostedSettings *settings;
@@ -51,19 +78,28 @@ typedef struct {
     Judgement judgements[MASK_KINDS];
 } Training;
 
-/* On a small set, trees in shorter steps vary less from one seed to the next, and its few given
- * pairs count for more beside the many automatic ones. */
+/* On a small set, trees in shorter steps vary less from one seed to the next, and warped views make
+ * its few pairs go further. */
 static bool is_small(const Job *job) {
     enum { SMALL_SET = 250 };
     return job->total <= SMALL_SET;
 }
 
-static void adopt_record(Training *training, size_t index, Origin origin, const Record *record) {
-    bool outnumbered =
-        training->kinds > 1 && index < training->job->count && is_small(training->job);
+static RowBlock block_of(const Record *record, Origin origin, Arena *bulk) {
+    const Label *labels = record->parts[RECORD_LABELS].data;
+    size_t count = record->parts[RECORD_LABELS].size / sizeof *labels;
+    float *targets = NEW(bulk, float, 2 * count), *weights = NEW(bulk, float, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        targets[2 * i] = labels[i].first_in_front;
+        targets[2 * i + 1] = 1 - labels[i].first_in_front;
+        weights[2 * i] = weights[2 * i + 1] = labels[i].weight;
+    }
+    return (RowBlock){origin, 2 * count, record->parts[RECORD_ROWS].data, targets, weights};
+}
+
+static void adopt_image(Training *training, size_t index, const Record *record) {
     Arena *bulk = &training->bulk;
     size_t count = record->parts[RECORD_CONTACTS].size / sizeof(Contact);
-    training->blocks[index] = (RowBlock){.origin = origin};
     training->log_odds[index] = NEW(bulk, float, count);
     training->images[index] = (ScoredImage){.unit = 1, .log_odds = training->log_odds[index]};
     if (!count)
@@ -74,21 +110,28 @@ static void adopt_record(Training *training, size_t index, Origin origin, const 
     training->images[index] =
         (ScoredImage){graph_of_contacts(sizes->segment_count, contacts, (int)count, bulk),
                       sizes->unit, labels, training->log_odds[index]};
-    float *targets = NEW(bulk, float, 2 * count), *weights = NEW(bulk, float, 2 * count);
-    for (size_t i = 0; i < count; i++) {
-        targets[2 * i] = labels[i].first_in_front;
-        targets[2 * i + 1] = 1 - labels[i].first_in_front;
-        weights[2 * i] = weights[2 * i + 1] = labels[i].weight * (outnumbered ? 3.0F : 1.0F);
+}
+
+static bool add_warped_blocks(Training *training, uint64_t fingerprint, Arena *features,
+                              RowBlock *blocks, Error *error) {
+    Job *job = training->job;
+    Pass pass = {"pair cues of warped views", extract_warped, &training->settings->truth,
+                 fingerprint, false};
+    const Record *records;
+    if (!job_extract(job, &pass, features, &records, error))
+        return false;
+    for (size_t i = 0; i < job->count; i++) {
+        Origin origin = {hash_mix(job->origins[i].id, MASK_KINDS), job->origins[i].fold};
+        blocks[i] = block_of(&records[i], origin, &training->bulk);
     }
-    training->blocks[index] =
-        (RowBlock){origin, 2 * count, record->parts[RECORD_ROWS].data, targets, weights};
+    return true;
 }
 
 static bool gather_pairs(Training *training, Arena *features, Error *error) {
     Job *job = training->job;
     const BoostedSettings *settings = training->settings;
     size_t count = job->count * training->kinds;
-    training->blocks = NEW(&training->bulk, RowBlock, count);
+    training->blocks = NEW(&training->bulk, RowBlock, count + job->count);
     training->images = NEW(&training->bulk, ScoredImage, count);
     training->log_odds = NEW(&training->bulk, float *, count);
     uint64_t fingerprint = hash_mix(ORDER_FEATURES_VERSION, settings->truth);
@@ -105,11 +148,18 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
             return false;
         for (size_t i = 0; i < job->count; i++) {
             Origin origin = {hash_mix(job->origins[i].id, kind), job->origins[i].fold};
-            adopt_record(training, kind * job->count + i, origin, &records[i]);
+            training->blocks[kind * job->count + i] =
+                block_of(&records[i], origin, &training->bulk);
+            adopt_image(training, kind * job->count + i, &records[i]);
             usable += records[i].parts[RECORD_SIZES].size > 0;
         }
         if (!team_total(job->team, usable))
             return fail(error, "no sample has a mask with `order` or depth");
+    }
+    if (is_small(job)) {
+        if (!add_warped_blocks(training, fingerprint, features, training->blocks + count, error))
+            return false;
+        count += job->count;
     }
     return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
                      &training->binned, error);

@@ -13,6 +13,7 @@ bool example_read(const Sample *sample, const EdgeDetector *detector, Truth trut
         mask = automatic_mask(detector, &query, arena);
     else if (!sample_segments(sample, arena, &mask.map, error))
         return false;
+    example->photo = query.photo;
     example->view = view_new(query.photo, mask, arena);
     return label_contacts(sample, example->view, truth, arena, &example->labels, error);
 }

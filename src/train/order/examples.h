@@ -10,6 +10,7 @@
 typedef struct {
     const View *view;
     const Label *labels; /* of each contact */
+    Image photo;
 } Example;
 
 /* With its own mask; or, given a detector, with automatic segments. The sample has labels.
