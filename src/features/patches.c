@@ -9,8 +9,13 @@
 
 enum { LEAST_COLUMNS = 4, MOST_COLUMNS = 4 * PATCH_ROWS };
 
-/* The largest logarithm, that of the squared response to white, is 16.6. */
-enum { LEVELS_A_UNIT = 15 };
+/* A byte b of each energy stands for the logarithm LEAST + b * STEP. Magnitudes reach 8.4 and their
+ * squares twice that. The two averages of chroma never stray far from grey's, so they get finer
+ * steps over less of the range. */
+#define NINE(x) x, x, x, x, x, x, x, x, x
+#define FILTERS(usual, chroma) NINE(usual), chroma, chroma, usual, usual, usual, usual, usual, usual
+static const float LEAST[FILTER_ENERGIES] = {FILTERS(0, 6.5F), FILTERS(0, 13)};
+static const float STEP[FILTER_ENERGIES] = {FILTERS(0.033F, 0.007F), FILTERS(0.066F, 0.014F)};
 
 /* The patch itself, then left, right, above and below. */
 static const int NEIGHBOURS[5][2] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
@@ -84,8 +89,12 @@ size_t patches_bytes(Patches patches) {
 }
 
 KERNEL static void round_logarithms(const float *logs, size_t count, uint8_t *restrict levels) {
-    for (size_t i = 0; i < count; i++)
-        levels[i] = (uint8_t)(int)(LEVELS_A_UNIT * logs[i] + 0.5F);
+    for (size_t first = 0; first < count; first += FILTER_ENERGIES)
+#pragma omp simd
+        for (int i = 0; i < FILTER_ENERGIES; i++) {
+            float level = (logs[first + i] - LEAST[i]) / STEP[i] + 0.5F;
+            levels[first + i] = (uint8_t)(int)CLAMP(level, 0, UINT8_MAX);
+        }
 }
 
 Patches patches_from_cells(FilterCells cells, Arena *arena) {
@@ -120,7 +129,7 @@ int patch_dims(PatchLayout layout) {
 static INLINE void widen(const uint8_t *levels, int count, float *restrict features) {
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        features[i] = (float)levels[i] * (1.0F / LEVELS_A_UNIT);
+        features[i] = LEAST[i] + (float)levels[i] * STEP[i];
 }
 
 static INLINE float *copy_block(const uint8_t *logs, size_t patch, int powers, float *features) {
