@@ -3,13 +3,14 @@
 import io
 import json
 import shutil
+import subprocess
 import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
 from samples import npy, write_set
-from support import evaluate, run, train
+from support import command, environment, evaluate, run, train
 from test_depth import hazy_set, predict
 
 
@@ -84,3 +85,12 @@ def test_a_damaged_network_is_refused_or_gives_depths(scenes, model_of, tmp_path
     assert "room_sketch" in run("strata", "depth", photo, "-m", short, "-o", tmp_path, status=1).stderr
     huge = altered(model_of("depth"), name, lambda weights: weights * np.float32(1e30), tmp_path / "huge.zip")
     assert (np.load(predict(photo, huge, tmp_path, threads=1)("npy")) > 0).all()
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_a_single_photograph_starts_its_threads_once(scenes, tmp_path):
+    words = command("strata", "depth", min(scenes.glob("*.jpg")), "-o", tmp_path)
+    settings = environment(threads=3) | {"ASAN_OPTIONS": "detect_leaks=0"}
+    trace = ["strace", "-f", "-e", "trace=clone,clone3", "-o", tmp_path / "trace"]
+    subprocess.run([*trace, *words], env=settings, check=True)
+    assert (tmp_path / "trace").read_text().count("CLONE_THREAD") == 2

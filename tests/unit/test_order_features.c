@@ -1,8 +1,10 @@
 #include "drawn.h"
 #include "features/junction.h"
+#include "image/draw.h"
 #include "image/resize.h"
 #include "tasks/order/pair_cues.h"
 #include "tasks/order/paper.h"
+#include "train/order/warp.h"
 
 static const View *view_of(LabelMap mask, Arena *arena) {
     Image photo = image_new(arena, mask.width, mask.height);
@@ -134,6 +136,28 @@ static void pair_cues_hardly_change_in_a_mirror(void **state) {
     assert_in_range(changed, 0, view->graph.contact_count * SIDE_CUES / 50);
 }
 
+static void a_warped_view_keeps_each_pairs_label(void **state) {
+    LabelMap mask = drawn_mask("zzbb. zccb. zcckk zzkkk", 24, *state);
+    const View *view = view_of(mask, *state);
+    const SegmentGraph *graph = &view->graph;
+    Label *labels = NEW(*state, Label, graph->contact_count);
+    for (int i = 0; i < graph->contact_count; i++)
+        labels[i] = (Label){(float)(10 * graph->contacts[i].first + graph->contacts[i].second), 1};
+    Example plain = {view, labels, image_filled(*state, 40, 32, (Rgb){9, 9, 9})};
+    Random random = {4};
+    for (int trial = 0; trial < 20; trial++) {
+        Example warped = example_warped(&plain, &random, *state);
+        const SegmentGraph *bent = &warped.view->graph;
+        assert_memory_not_equal(bent->map.ids, graph->map.ids, PIXELS(mask) * sizeof *mask.ids);
+        assert_int_equal(bent->map.ids[mask.width - 1], NO_SEGMENT);
+        assert_int_equal(bent->map.ids[0], graph->map.ids[0]);
+        assert_int_equal(bent->contact_count, graph->contact_count);
+        for (int i = 0; i < bent->contact_count; i++)
+            assert_near(warped.labels[i].first_in_front,
+                        10 * bent->contacts[i].first + bent->contacts[i].second, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(convexity_is_signed_for_open_and_closed_boundaries),
@@ -143,6 +167,7 @@ int main(void) {
         ARENA_TEST(hulls_fit_their_segments),
         ARENA_TEST(every_feature_of_any_mask_is_finite),
         ARENA_TEST(pair_cues_hardly_change_in_a_mirror),
+        ARENA_TEST(a_warped_view_keeps_each_pairs_label),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
