@@ -13,7 +13,7 @@ from measure import Figure
 from support import synth, train
 from testbed import log_events, numbers_from
 
-NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 5000  # measured, and the most that a large set gets
+NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 10000  # measured, and at least what a large set gets
 JOBS = (
     "order --method global --edges none",
     "order --edges none",
@@ -87,7 +87,7 @@ def measure_phases(scratch, job, shards, status=0):
 
 
 def index_phase(scratch):
-    """Every rank indexes every key, which shows only on a longer list than the other phases can afford."""
+    """Every rank sorts a hash of every key, which shows only on a longer list than the other phases can afford."""
     size = ("--size", "32x32", "--shard-samples", INDEXED_IMAGES // SHARDS)
     shards = [synth("shapes", INDEXED_IMAGES, 1, scratch / "index", *size)]
     stopped_at_once = "order --method global --edges none --time-limit 0.001"
