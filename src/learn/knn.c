@@ -21,6 +21,7 @@ static void gather_examples(Team *team, Search *search, Arena *arena, Arena *wor
     size_t dims = rows->dims, count = 0, chosen;
     Candidate *candidates = NEW(work, Candidate, rows->block_count);
     for (const RowBlock *block = rows->blocks; block < rows->blocks + rows->block_count; block++) {
+        parallel_pace();
         if (!block->count || !in_folds(TRAINING_FOLDS, block->origin))
             continue;
         float *item = memcpy(NEW(work, float, dims + 2), block->features, dims * sizeof *item);

@@ -145,6 +145,7 @@ static void place_share(const Risk *risk, Share *share, Worker *worker) {
 static void choose(Risk *risk, FoldSet folds) {
     risk->chosen_count = 0;
     for (Share *share = risk->shares; share < risk->shares + risk->share_count; share++) {
+        parallel_pace();
         if (share->sample.groups && in_folds(folds, share->sample.block->origin)) {
             memset(share->coefficients, 0, share->score_count * sizeof(int16_t));
             risk->chosen[risk->chosen_count++] = share;

@@ -81,8 +81,10 @@ static bool learn_basis(Job *job, Arena *bulk, Section model, DepthBasis *basis,
         return fail(error, "no training sample has a depth map");
     save_mean(sums, model);
     double *degrees = NEW(bulk, double, job->count);
-    for (size_t i = 0; i < job->count; i++)
+    for (size_t i = 0; i < job->count; i++) {
+        parallel_pace();
         degrees[i] = *(const double *)depths.records[i].parts[RECORD_FIELD_OF_VIEW].data;
+    }
     basis->field_of_view = camera_learn_default(job, degrees, model);
     return true;
 }

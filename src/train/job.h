@@ -26,7 +26,8 @@ typedef struct {
 enum { RECORD_PARTS = 12 };
 
 /* What a pass keeps of one sample: arrays without pointers, since the job may put them on disk.
- * They come back aligned to ARENA_ALIGNMENT, and read-only. */
+ * They come back aligned to ARENA_ALIGNMENT, and read-only. A loop that reads some of
+ * every record calls parallel_pace for each, or it could outrun --memory. */
 typedef struct {
     Bytes parts[RECORD_PARTS];
 } Record;

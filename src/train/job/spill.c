@@ -18,7 +18,7 @@
  * woken. So the readers look for themselves, between the items of their loops, and drop the pages
  * once they fill a share of the room that is left. The thread is for the few loops that do not. */
 static const double PLAIN_SHARE = 0.4, MAPPED_SHARE = 0.4;
-static const double READER_INTERVAL = 1e-4, THREAD_INTERVAL = 1e-3;
+static const double READER_INTERVAL = 5e-5, THREAD_INTERVAL = 1e-3;
 /* Huge pages are far cheaper to map again, but a reader can take 70 MB of them between looks. */
 static const size_t THREAD_ROOM_FOR_HUGE_PAGES = 1 << 27;
 

@@ -121,6 +121,7 @@ static bool add_warped_blocks(Training *training, uint64_t fingerprint, Arena *f
     if (!job_extract(job, &pass, features, &records, error))
         return false;
     for (size_t i = 0; i < job->count; i++) {
+        parallel_pace();
         Origin origin = {hash_mix(job->origins[i].id, MASK_KINDS), job->origins[i].fold};
         blocks[i] = block_of(&records[i], origin, &training->bulk);
     }
@@ -147,6 +148,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         if (!job_extract(job, &passes[kind], features, &records, error))
             return false;
         for (size_t i = 0; i < job->count; i++) {
+            parallel_pace();
             Origin origin = {hash_mix(job->origins[i].id, kind), job->origins[i].fold};
             training->blocks[kind * job->count + i] =
                 block_of(&records[i], origin, &training->bulk);

@@ -36,6 +36,7 @@ bool sum_verdicts(Job *job, const Bytes *verdicts, FoldSet folds, Judgement *jud
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     int64_t pairs = 0, correct = 0;
     for (size_t i = 0; i < job->count; i++) {
+        parallel_pace();
         const Verdict *own = verdicts[i].data;
         size_t count = in_folds(folds, job->origins[i]) ? verdicts[i].size / sizeof *own : 0;
         float *margins = NEW(&bulk, float, 2 * count), *targets = margins + count;

@@ -33,6 +33,7 @@ static void choose_landmarks(Nystrom *nystrom, Arena *work) {
               *outlines = NEW(work, Candidate, job->count);
     size_t count = 0, chosen;
     for (size_t i = 0; i < job->count; i++) {
+        parallel_pace();
         const int8_t *fisher = nystrom->problem->features[i]->fisher;
         if (in_folds(TRAINING_FOLDS, job->origins[i])) {
             uint64_t priority =

@@ -81,6 +81,7 @@ static bool bin_rows(School *school, Arena *bulk, BinnedRows **binned, Error *er
     school->blocks = NEW(bulk, RowBlock, examples->count);
     Rows rows = rows_of(school);
     for (size_t i = 0; i < examples->count; i++) {
+        parallel_pace();
         size_t count = !examples->items[i].evidence     ? 0
                        : school->round == ROUND_SUMMARY ? 1
                                                         : POINTS;

@@ -175,6 +175,7 @@ static int copies_of(const Truth *truth, Specialty specialty) {
 static int64_t fill_deck(Team *team, const Examples *examples, Arena *arena, Deck *deck) {
     int64_t samples = 0;
     for (size_t i = 0; i < examples->count; i++) {
+        parallel_pace();
         const Example *example = &examples->items[i];
         int copies = copies_of(example->truth, deck->specialty);
         samples += copies && in_folds(TRAINING_FOLDS, example->origin);
