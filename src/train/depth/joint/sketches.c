@@ -1,6 +1,7 @@
 #include "train/depth/joint/sketches.h"
 
 #include "base/numeric.h"
+#include "base/parallel.h"
 #include "base/simd.h"
 #include "learn/descent.h"
 
