@@ -9,5 +9,8 @@ need_packages libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy py
     python3-pil python3-sklearn python3-skimage python3-opencv python3-h5py libvlfeat-dev \
     assimp-utils graphviz strace zip zstd
 build_programs
+if ! grep -q '^CMOCKA_LIBS = .*-l' "$build/Makefile"; then # the demo configures without it
+    (cd "$build" && ./config.status --quiet --recheck && ./config.status --quiet)
+fi
 flags=$(printf '%q ' -n auto --dist loadfile "$@")
 make -C "$build" -s -j"$(nproc)" V=0 check PYTEST_FLAGS="$flags"

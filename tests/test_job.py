@@ -63,6 +63,16 @@ def test_more_ranks_than_samples(tmp_path):
     assert trained(tmp_path, few, ranks=5, threads=1) == trained(tmp_path, few)
 
 
+def test_samples_of_one_scene_are_never_held_out_from_each_other(copy, tmp_path):
+    def is_scored():
+        return "held-out" in run("strata-train", "order", copy, *GLOBAL, "-o", tmp_path / "m.strata").stderr
+
+    assert is_scored()
+    for path in copy.glob("*.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"scene": "kitchen"}))
+    assert not is_scored()
+
+
 def test_every_container_gives_the_same_bytes(shapes, reference, tmp_path):
     files = sorted(shapes.iterdir())
     with zipfile.ZipFile(tmp_path / "set.zip", "w", zipfile.ZIP_DEFLATED) as archive:
