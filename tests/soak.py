@@ -91,17 +91,20 @@ def children(pid):
 
 def kill_ranks(trial, kills, chance):
     """A chain of runs on 1 to 3 ranks. A kill that comes too late does not count."""
+    window = trial.seconds
     while kills:
         launcher = trial.start(chance.randint(1, 3))
         with contextlib.suppress(subprocess.TimeoutExpired):
-            launcher.wait(chance.uniform(0, trial.seconds))
+            launcher.wait(chance.uniform(0, window))
         ranks = ranks_among(children(launcher.pid)) if launcher.poll() is None else []
         if ranks:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(chance.choice(ranks), signal.SIGKILL)
         if trial.finish(launcher):
             assert ranks and "signal 9" in text_of(trial.output), text_of(trial.output)
-            kills -= 1
+            kills, window = kills - 1, trial.seconds
+        else:  # the first run may have been slowed by other work
+            window /= 2
     trial.recover(chance.randint(1, 3))
 
 
