@@ -9,7 +9,7 @@ typedef struct {
 
 /* A picture for a person needs no more pixels than this, whatever the photograph has. */
 /* Photographs are slow to deflate, so a picture that stands beside one is smaller. */
-enum { PREVIEW_PIXELS = 640 * 480, PANEL_PIXELS = 400 * 300 };
+enum { PREVIEW_PIXELS = 640 * 480, PANEL_PIXELS = 320 * 240 };
 
 Image image_filled(Arena *arena, int width, int height, Rgb colour);
 void draw_box(Image image, int x, int y, int width, int height, Rgb colour);

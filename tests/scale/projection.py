@@ -87,7 +87,7 @@ def measure_phases(scratch, job, shards, status=0):
 
 
 def index_phase(scratch):
-    """Every rank sorts a hash of every key, which shows only on a longer list than the other phases can afford."""
+    """Every rank sorts a hash of every key. That shows only on more images than the rest can afford."""
     size = ("--size", "32x32", "--shard-samples", INDEXED_IMAGES // SHARDS)
     shards = [synth("shapes", INDEXED_IMAGES, 1, scratch / "index", *size)]
     stopped_at_once = "order --method global --edges none --time-limit 0.001"
