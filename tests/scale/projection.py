@@ -13,7 +13,8 @@ from measure import Figure
 from support import synth, train
 from testbed import log_events, numbers_from
 
-NETWORK_STEPS, MOST_NETWORK_STEPS = 16, 10000  # measured, and at least what a large set gets
+NETWORK_STEPS = 16
+MOST_STEPS = {"contour network": 4000, "sketch of open scenes": 10000, "sketch of rooms": 10000}
 JOBS = (
     "order --method global --edges none",
     "order --edges none",
@@ -98,12 +99,14 @@ def index_phase(scratch):
 def extend(name, lines, quarter):
     """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
     phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
-    is_network = name.startswith(("contour network", "sketch of"))
-    if not is_network and fewest["cpu_total"] > 1.5 * quarter["cpu_total"]:
+    is_network = name in MOST_STEPS
+    # On a set as small as the quarter, the pair trees do extra work that hides their growth.
+    grows = name == "pair trees" or fewest["cpu_total"] > 1.5 * quarter["cpu_total"]
+    if grows and not is_network:
         return replace(phase, parallel=phase.parallel * IMAGES / MEASURED_IMAGES)
     # Its work is bounded, and it is taken to gain nothing from more ranks than were measured.
     bounded = replace(phase, parallel=fewest["cpu_total"] - most["cpu_most"], serial=most["cpu_most"])
-    return bounded.times(MOST_NETWORK_STEPS / NETWORK_STEPS if is_network else 1)
+    return bounded.times(MOST_STEPS.get(name, NETWORK_STEPS) / NETWORK_STEPS)
 
 
 def efficiency(phases, bandwidth):
