@@ -26,3 +26,9 @@ def test_a_stored_model_scores_as_it_did(name):
     found = evaluate(name.split("-")[0], DATA, "-m", STORED / f"{name}.strata")
     # libm and FFTW round differently on other CPUs.
     assert {figure: found[figure] for figure in FIGURES[name]} == pytest.approx(FIGURES[name], rel=0.02)
+
+
+def test_a_stored_model_is_as_sure_as_it_was(tmp_path):
+    run("strata", "scale", DATA, "-m", STORED / "scale-fisher.strata", "-o", tmp_path)
+    sigmas = [json.loads(path.read_text())["sigma"] for path in tmp_path.iterdir()]
+    assert sum(sigmas) == pytest.approx(4.711, rel=0.02)
