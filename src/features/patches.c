@@ -10,7 +10,7 @@
 enum { LEAST_COLUMNS = 4, MOST_COLUMNS = 4 * PATCH_ROWS };
 
 /* A byte b of each energy stands for the logarithm LEAST + b * STEP. Magnitudes reach 8.4 and their
- * squares twice that. The two averages of chroma never stray far from grey's, so they get finer
+ * squares twice that. The two averages of chroma seldom stray far from grey's, so they get finer
  * steps over less of the range. */
 #define NINE(x) x, x, x, x, x, x, x, x, x
 #define FILTERS(usual, chroma) NINE(usual), chroma, chroma, usual, usual, usual, usual, usual, usual

@@ -205,16 +205,16 @@ bool shares_make(Job *job, const char *const *paths, size_t count, Arena *arena,
     bool are_copies = plan.division == BY_SAMPLE && !team_alike(team, plan.inodes_hash);
     Arena scratch = {0};
     Buffer own = {.arena = &scratch};
-    bool listed = list_own(job, &plan, are_copies, &own, error);
-    Bytes known = buffer_bytes(&own);
-    bool only_own = listed && plan.division == BY_SHARD && keys_are_apart(team, sources, known);
-    if (listed && !are_copies && !only_own)
-        known = team->gather(team, known, &scratch);
-    if (listed)
-        shares->dataset = dataset_index(sources, open_envelopes(sources, known, arena), arena);
-    arena_free(&scratch);
-    if (!listed)
+    if (!list_own(job, &plan, are_copies, &own, error)) {
+        arena_free(&scratch);
         return false;
+    }
+    Bytes known = buffer_bytes(&own);
+    bool only_own = plan.division == BY_SHARD && keys_are_apart(team, sources, known);
+    if (!are_copies && !only_own)
+        known = team->gather(team, known, &scratch);
+    shares->dataset = dataset_index(sources, open_envelopes(sources, known, &scratch), arena);
+    arena_free(&scratch);
     if (are_copies && !team_alike(team, index_hash(&shares->dataset)))
         return differs(paths, count, error);
     shares->fault_count = only_own || team->rank == 0 ? shares->dataset.fault_count : 0;
