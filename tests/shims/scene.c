@@ -3,7 +3,6 @@
 
 #include "base/progress.h"
 #include "features/gabor.h"
-#include "features/line_layout.h"
 #include "features/weibull.h"
 #include "learn/choice.h"
 #include "learn/em.h"
@@ -12,6 +11,7 @@
 #include "learn/pca.h"
 #include "learn/rank_fit.h"
 #include "model/byte_product.h"
+#include "tasks/scene/light/line_layout.h"
 
 #include <string.h>
 

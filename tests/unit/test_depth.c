@@ -6,7 +6,7 @@
 #include "image/resize.h"
 #include "tasks/depth/anchors.h"
 #include "tasks/depth/enlarge.h"
-#include "tasks/depth/structure.h"
+#include "tasks/depth/published/structure.h"
 
 enum { WIDTH = 160, HEIGHT = 120, TILE = 20, TILES = (WIDTH / TILE) * (HEIGHT / TILE), WALLS = 5 };
 static const Camera CAMERA = {110, 110, 79.5, 59.5, FOCAL_OPTION};

@@ -1,8 +1,8 @@
 #include "drawn.h"
 #include "regions/covering.h"
 #include "regions/sets.h"
-#include "tasks/edges/continuity.h"
 #include "tasks/edges/hierarchy.h"
+#include "tasks/edges/published/continuity.h"
 
 static Plane random_relief(int width, int height, Random *random, Arena *arena) {
     Plane relief = plane_new(arena, width, height);

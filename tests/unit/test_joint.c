@@ -1,8 +1,8 @@
 /* The joint depth method's geometry, on scenes whose answers are known. */
 #include "unit.h"
 
-#include "tasks/depth/joint/refine.h"
-#include "train/depth/joint/popup.h"
+#include "tasks/depth/light/refine.h"
+#include "train/depth/light/popup.h"
 
 enum { WIDTH = 320, HEIGHT = 240 };
 static const Camera CAMERA = {260, 260, 159.5, 119.5, FOCAL_NOTES};

@@ -3,8 +3,8 @@
 #include "image/draw.h"
 #include "image/resize.h"
 #include "tasks/order/pair_cues.h"
-#include "tasks/order/paper.h"
-#include "train/order/warp.h"
+#include "tasks/order/published/paper.h"
+#include "train/order/light/warp.h"
 
 static const View *view_of(LabelMap mask, Arena *arena) {
     Image photo = image_new(arena, mask.width, mask.height);

@@ -1,6 +1,6 @@
 #include "drawn.h"
-#include "tasks/order/junction_field.h"
 #include "tasks/order/layers.h"
+#include "tasks/order/published/junction_field.h"
 
 static const float *random_scores(const SegmentGraph *graph, Random *random, Arena *arena) {
     float *scores = NEW(arena, float, graph->contact_count);

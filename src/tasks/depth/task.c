@@ -3,12 +3,12 @@
 #include "tasks/camera.h"
 #include "tasks/depth/anchors.h"
 #include "tasks/depth/enlarge.h"
-#include "tasks/depth/joint/joint.h"
-#include "tasks/depth/make3d.h"
+#include "tasks/depth/light/joint.h"
 #include "tasks/depth/mean.h"
-#include "tasks/depth/mrf.h"
 #include "tasks/depth/outputs.h"
 #include "tasks/depth/preview.h"
+#include "tasks/depth/published/make3d.h"
+#include "tasks/depth/published/mrf.h"
 #include "tasks/depth/score.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tasks/edges/methods.h"
+#include "tasks/edges/method.h"
 
 #include "base/numeric.h"
 

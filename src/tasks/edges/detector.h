@@ -1,5 +1,5 @@
 /* Occlusion boundaries and the segments that they enclose, by any of the task's methods.
- * train/edges.h trains a detector. */
+ * train/edges/trainer.h trains a detector. */
 #pragma once
 
 #include "data/model_file.h"

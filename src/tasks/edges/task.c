@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "image/draw.h"
-#include "tasks/edges/methods.h"
+#include "tasks/edges/method.h"
 #include "tasks/edges/score.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "tasks/order/orderer.h"
 
-#include "tasks/order/boosted.h"
+#include "tasks/order/light/boosted.h"
 #include "tasks/order/method.h"
-#include "tasks/order/paper.h"
+#include "tasks/order/published/paper.h"
 
 struct Orderer {
     bool is_boosted;

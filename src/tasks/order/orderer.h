@@ -1,4 +1,5 @@
-/* Which segment is in front of which, by any of the task's methods. train/order.h trains one. */
+/* Which segment is in front of which, by any of the task's methods. train/order/trainer.h trains
+ * one. */
 #pragma once
 
 #include "data/model_file.h"

@@ -2,9 +2,9 @@
 
 #include "base/numeric.h"
 #include "tasks/camera.h"
-#include "tasks/scale/mixture.h"
+#include "tasks/scale/published/mixture.h"
 #include "tasks/scale/score.h"
-#include "tasks/scene/signature.h"
+#include "tasks/scene/published/signature.h"
 
 #include <string.h>
 

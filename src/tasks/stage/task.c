@@ -3,8 +3,8 @@
 #include "model/linear.h"
 #include "model/neighbours.h"
 #include "model/softmax.h"
-#include "tasks/scene/estimator.h"
-#include "tasks/scene/signature.h"
+#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/published/signature.h"
 #include "tasks/stage/score.h"
 
 #include <string.h>

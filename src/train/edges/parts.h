@@ -3,7 +3,7 @@
 #pragma once
 
 #include "regions/covering.h"
-#include "tasks/edges/methods.h"
+#include "tasks/edges/method.h"
 #include "train/job.h"
 
 /* At the working size. Without a mask, truth.ids is NULL and nothing is decoded. */

@@ -1,0 +1,210 @@
+#include "tasks/depth/light/coarse.h"
+
+#include "base/numeric.h"
+#include "base/parallel.h"
+#include "base/simd.h"
+
+#include <string.h>
+
+/* Steps of an input byte to a unit, which is about a standard deviation. */
+static const float UNIT = 32;
+enum { BLOCK_PIXELS = SKETCH_BLOCK * SKETCH_BLOCK, PIXEL_INPUTS = BLOCK_PIXELS + 5 };
+
+const SketchUnit SKETCH_UNITS[SKETCH_HEADS] = {
+    [SKETCH_SKY] = {-2, 3},     [SKETCH_GROUND] = {0, 3},   [SKETCH_BELOW_HORIZON] = {0, 3},
+    [SKETCH_IS_ROOM] = {0, 3},  [SKETCH_LEVEL] = {2.5f, 2}, [SKETCH_ROOM] = {1, 1},
+    [SKETCH_SHAPE] = {0, 1.5f},
+};
+
+Network sketch_network(void) {
+    static const Layer LAYERS[] = {
+        {SKETCH_INPUTS, 32, ENTRY_SAME, 0},
+        {32, 32, ENTRY_HALVED, 0},
+        {32, 32, ENTRY_SAME, 0},
+        {32, 48, ENTRY_HALVED, 0},
+        {48, 48, ENTRY_SAME, 0},
+        {48, 48, ENTRY_HALVED, 0},
+        {48, 48, ENTRY_SAME, 0},
+        {48, 48, ENTRY_SAME, 0},
+        {48, 32, ENTRY_DOUBLED, 4},
+        {32, 32, ENTRY_DOUBLED, 2},
+        {32, 16, ENTRY_DOUBLED, 0},
+        {16, 16, ENTRY_SAME, 0},
+    };
+    return (Network){COUNT_OF(LAYERS), LAYERS, NULL};
+}
+
+Framing framing_whole(void) {
+    return (Framing){0, 0, 1, 1, {1, 1, 1}, 1, 1};
+}
+
+Framing framing_mirrored(Framing framing) {
+    framing.left += framing.width;
+    framing.width = -framing.width;
+    return framing;
+}
+
+/* Which of `count` lies under the centre of each of `steps` steps through a span. */
+static void find_under(float start, float span, int steps, int count, int *under) {
+    for (int i = 0; i < steps; i++) {
+        int index = (int)((start + span * ((float)i + 0.5f) / (float)steps) * (float)count);
+        under[i] = CLAMP(index, 0, count - 1);
+    }
+}
+
+void framing_cells(Framing framing, Size grid, uint16_t cells[SKETCH_CELLS]) {
+    int columns[SKETCH_WIDTH], rows[SKETCH_HEIGHT];
+    find_under(framing.left, framing.width, SKETCH_WIDTH, grid.width, columns);
+    find_under(framing.top, framing.height, SKETCH_HEIGHT, grid.height, rows);
+    for (int y = 0; y < SKETCH_HEIGHT; y++)
+        for (int x = 0; x < SKETCH_WIDTH; x++)
+            *cells++ = (uint16_t)(rows[y] * grid.width + columns[x]);
+}
+
+typedef struct {
+    const uint8_t *thumbnail;
+    int columns[THUMBNAIL_WIDTH], rows[THUMBNAIL_HEIGHT];
+    float tones[3][256];
+} Pixels;
+
+/* A block's brightness, as the detail about its mean and that mean, and its halves' colours. */
+static INLINE void read_block(const Pixels *pixels, int x, int y, float *out) {
+    float mean = 0, blue[2] = {0}, red[2] = {0};
+    for (int down = 0; down < SKETCH_BLOCK; down++) {
+        const uint8_t *row =
+            pixels->thumbnail + 3 * THUMBNAIL_WIDTH * pixels->rows[SKETCH_BLOCK * y + down];
+        float sums[3] = {0};
+        for (int across = 0; across < SKETCH_BLOCK; across++) {
+            const uint8_t *rgb = row + 3 * pixels->columns[SKETCH_BLOCK * x + across];
+            float own_red = pixels->tones[0][rgb[0]], own_blue = pixels->tones[2][rgb[2]];
+            float grey = 0.3f * own_red + 0.59f * pixels->tones[1][rgb[1]] + 0.11f * own_blue;
+            out[down * SKETCH_BLOCK + across] = grey;
+            sums[0] += own_red, sums[1] += grey, sums[2] += own_blue;
+        }
+        mean += sums[1] / BLOCK_PIXELS;
+        red[down / 2] += sums[0] - sums[1];
+        blue[down / 2] += sums[2] - sums[1];
+    }
+    for (int i = 0; i < BLOCK_PIXELS; i++) {
+        float detail = out[i] - mean;
+        out[i] = 3 * detail / (fabsf(detail) + 0.12f * (mean + 40));
+    }
+    out += BLOCK_PIXELS;
+    *out++ = (mean - 120) / 50;
+    for (int half = 0; half < 2; half++) {
+        *out++ = blue[half] / (mean + 30);
+        *out++ = red[half] / (mean + 30);
+    }
+}
+
+static INLINE void read_cues(const Cues *cues, Framing framing, int cell, float *out) {
+    const float(*values)[MOST_CELLS] = cues->values;
+    int column = cell % cues->grid.width, row = cell / cues->grid.width;
+    bool mirrored = framing.width < 0;
+    *out++ = 4 * cues_ray_along(cues, AXIS_DOWN, column, row);
+    *out++ = values[CUE_FINE_TEXTURE][cell] + framing.crispness - 4.5f;
+    *out++ = 20 * framing.crispness * values[CUE_SHARPNESS][cell] - 1;
+    *out++ = 1.5f * values[CUE_FIGURE][cell];
+    *out++ = 3 * values[CUE_UPRIGHT_LINES][cell];
+    *out++ = (mirrored ? -3.0f : 3.0f) * values[CUE_WALL_SLOPE][cell];
+    *out++ = 2 * values[CUE_RELIEF][cell];
+    *out++ = 3 * values[CUE_CUT_ACROSS][cell - (mirrored && column)];
+    *out = 3 * values[CUE_CUT_DOWN][cell];
+}
+
+KERNEL static void read_cells(const Cues *cues, const Pixels *pixels, Framing framing,
+                              const uint16_t *cells, SketchInput *input) {
+    for (int y = 0, i = 0; y < SKETCH_HEIGHT; y++)
+        for (int x = 0; x < SKETCH_WIDTH; x++, i++) {
+            float values[SKETCH_INPUTS];
+            read_block(pixels, x, y, values);
+            values[PIXEL_INPUTS] = 3 * (((float)x + 0.5f) / SKETCH_WIDTH - 0.5f);
+            values[PIXEL_INPUTS + 1] = 3 * (((float)y + 0.5f) / SKETCH_HEIGHT - 0.5f);
+            read_cues(cues, framing, cells[i], values + PIXEL_INPUTS + 2);
+            for (int k = 0; k < SKETCH_INPUTS; k++)
+                input->values[i][k] = (int8_t)CLAMP(values[k] * UNIT, -127, 127);
+        }
+}
+
+void sketch_input(const Cues *cues, Framing framing, SketchInput *input) {
+    Pixels pixels = {.thumbnail = cues->thumbnail};
+    find_under(framing.left, framing.width, THUMBNAIL_WIDTH, THUMBNAIL_WIDTH, pixels.columns);
+    find_under(framing.top, framing.height, THUMBNAIL_HEIGHT, THUMBNAIL_HEIGHT, pixels.rows);
+    for (int level = 0; level < 256; level++) {
+        float tone = 255 * powf((float)level / 255, framing.gamma);
+        for (int channel = 0; channel < 3; channel++)
+            pixels.tones[channel][level] = MIN(framing.gains[channel] * tone, 255);
+    }
+    uint16_t cells[SKETCH_CELLS];
+    framing_cells(framing, cues->grid, cells);
+    read_cells(cues, &pixels, framing, cells, input);
+}
+
+Tensor sketch_tensor(const SketchInput *input, Arena *arena) {
+    Tensor tensor = tensor_unset(SKETCH_WIDTH, SKETCH_HEIGHT, SKETCH_INPUTS, arena);
+    const int8_t *bytes = (const int8_t *)input;
+#pragma omp simd
+    for (size_t i = 0; i < sizeof *input; i++)
+        tensor.values[i] = (float)bytes[i] / UNIT;
+    return tensor;
+}
+
+static void add_output(Tensor output, Specialty specialty, bool mirrored, int shares,
+                       Evidence *evidence, Arena *scratch) {
+    Size grid = evidence->cues->grid;
+    Plane answer = plane_new(scratch, SKETCH_WIDTH, SKETCH_HEIGHT);
+    for (Head head = 0; head < SKETCH_HEADS; head++) {
+        if (specialty_of(head) != specialty)
+            continue;
+        SketchUnit unit = SKETCH_UNITS[head];
+        for (int y = 0, i = 0; y < SKETCH_HEIGHT; y++)
+            for (int x = 0; x < SKETCH_WIDTH; x++, i++)
+                answer.values[i] =
+                    unit.offset +
+                    unit.scale * tensor_cell(output, mirrored ? SKETCH_WIDTH - 1 - x : x, y)[head];
+        evidence_add(evidence, head, plane_resize(answer, grid.width, grid.height, scratch),
+                     shares);
+    }
+}
+
+/* One network's look at the view or its mirror image. */
+typedef struct {
+    const Network *network;
+    Specialty specialty;
+    bool mirrored;
+    Tensor input, output;
+} Glance;
+
+static bool take_glance(void *context, size_t index, Arena *scratch, Error *error) {
+    (void)error;
+    Glance *glance = (Glance *)context + index;
+    Activations activations;
+    Tensor output = network_forward(glance->network, glance->input, &activations, scratch);
+    memcpy(glance->output.values, output.values, tensor_size(output) * sizeof(float));
+    return true;
+}
+
+void sketch_answer(const Sketchers *sketchers, unsigned members, Evidence *evidence,
+                   Arena *scratch) {
+    ArenaMark mark = arena_mark(scratch);
+    Glance glances[2 * MEMBERS * SPECIALTIES];
+    int count = 0;
+    SketchInput *input = NEW(scratch, SketchInput, 1);
+    for (int mirrored = 0; mirrored < 2; mirrored++) {
+        sketch_input(evidence->cues, mirrored ? framing_mirrored(framing_whole()) : framing_whole(),
+                     input);
+        Tensor tensor = sketch_tensor(input, scratch);
+        for (int member = 0; member < MEMBERS; member++)
+            for (Specialty specialty = 0; members >> member & 1 && specialty < SPECIALTIES;
+                 specialty++)
+                glances[count++] =
+                    (Glance){&sketchers->networks[member][specialty], specialty, mirrored, tensor,
+                             tensor_unset(SKETCH_WIDTH, SKETCH_HEIGHT, LANES, scratch)};
+    }
+    if (!parallel_for(count, take_glance, glances, &(Error){0}))
+        out_of_memory();
+    for (int i = 0; i < count; i++)
+        add_output(glances[i].output, glances[i].specialty, glances[i].mirrored,
+                   count / SPECIALTIES, evidence, scratch);
+    arena_rewind(scratch, mark);
+}

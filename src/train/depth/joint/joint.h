@@ -1,9 +1,0 @@
-/* Training the default depth method, with its scene estimator, boundary detector and orderer, from
- * whatever truth each sample has. */
-#pragma once
-
-#include "train/depth.h"
-
-DepthLearner joint_learn;
-
-bool joint_can_use(const Sample *sample);

@@ -1,0 +1,10 @@
+/* Training the joint method's rounds of trees, each on out-of-fold answers of what comes before. */
+#pragma once
+
+#include "tasks/depth/light/rounds.h"
+#include "train/depth/light/targets.h"
+#include "train/job.h"
+
+/* Given the networks, fills in the forests, which the job's arena owns, and all the answers of the
+ * examples that have evidence. Collective. */
+bool forests_train(const Job *job, const Examples *examples, Heads *heads, Error *error);

@@ -1,0 +1,26 @@
+/* Training crops for the contour network: turned, scaled, mirrored and recoloured at random. */
+#pragma once
+
+#include "base/random.h"
+#include "tasks/edges/light/contours.h"
+
+enum { CROP = 7 * CONTOUR_BLOCK, CROP_PIXELS = CROP * CROP };
+
+/* A byte is enough to tell a segment from those near it. */
+enum { ID_OUTSIDE, ID_VOID, ID_FIRST_SEGMENT, ID_PASTED = UINT8_MAX };
+
+/* A pixel's red, green, blue and id, from the lowest byte up. */
+typedef struct {
+    int width, height;
+    uint32_t pixels[];
+} LabelledPhoto;
+
+Bytes labelled_photo_pack(Image photo, LabelMap truth, int32_t void_id, Arena *arena);
+
+typedef struct {
+    uint64_t seed;
+    uint8_t ids[CROP_PIXELS], rgb[3 * CROP_PIXELS];
+} Crop;
+
+/* `variety` is from 0 to 1: a photograph that is drawn often needs more. */
+void crop_draw(const LabelledPhoto *photo, double variety, Random *random, Crop *crop);

@@ -1,0 +1,148 @@
+/* Training the trees of each round of merging, on the regions that the rounds before it leave. */
+#include "train/edges/parts.h"
+
+#include "base/numeric.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "learn/boost.h"
+#include "tasks/edges/light/cues.h"
+
+#include <string.h>
+
+enum { PART_TILES, PART_ARCS, PART_MAJORITIES };
+/* A round learns from about this many rows, however many samples there are. */
+enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
+
+typedef struct {
+    const Cascade *cascade;
+    FoldSet seen; /* by the network */
+} Survey;
+
+static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
+                        Record *record, Error *error) {
+    const Survey *survey = context;
+    Cascade cascade = *survey->cascade;
+    cascade.upside_down = in_folds(survey->seen, origin);
+    MaskedPhoto masked;
+    if (!masked_photo_read(sample, scratch, &masked, error))
+        return false;
+    if (!masked.truth.ids)
+        return true;
+    Fragments fragments = cascade_fragments(&cascade, masked.photo, scratch);
+    Mosaic mosaic = fragments.mosaic;
+    record->parts[PART_TILES] = (Bytes){mosaic.tiles, mosaic.tile_count * sizeof(Tile)};
+    record->parts[PART_ARCS] = (Bytes){mosaic.arcs, mosaic.arc_count * sizeof(Arc)};
+    record->parts[PART_MAJORITIES] =
+        (Bytes){true_majorities(sample, masked.truth, fragments.regions, scratch),
+                mosaic.tile_count * sizeof(Majority)};
+    return true;
+}
+
+static Mosaic kept_mosaic(const Record *record) {
+    Bytes tiles = record->parts[PART_TILES], arcs = record->parts[PART_ARCS];
+    return (Mosaic){(int)(tiles.size / sizeof(Tile)), (int)(arcs.size / sizeof(Arc)), tiles.data,
+                    arcs.data};
+}
+
+static Majority *merged_majorities(const Majority *first, int count, const Merging *merging,
+                                   Arena *arena) {
+    Majority *merged = NEW_ZERO(arena, Majority, merging->mosaic.tile_count);
+    float *pixels = NEW_ZERO(arena, float, count);
+    PairTable table = {.arena = arena};
+    for (int i = 0; i < count; i++) {
+        int32_t tile = merging->tile_places[i];
+        float *total = &pixels[pair_add(&table, (IdPair){tile, first[i].id})];
+        *total += first[i].pixels;
+        if (*total > merged[tile].pixels)
+            merged[tile] = (Majority){first[i].id, *total};
+    }
+    return merged;
+}
+
+typedef struct {
+    const Cascade *cascade;
+    const Record *records;
+    int round;
+    RowBlock *blocks;
+    float **storage; /* of each block: its features, targets and weights, for `count` rows */
+} Round;
+
+static bool fill_block(void *context, size_t sample, Arena *scratch, Error *error) {
+    (void)error;
+    const Round *round = context;
+    const Record *record = &round->records[sample];
+    RowBlock *block = &round->blocks[sample];
+    Mosaic first = kept_mosaic(record);
+    if (!first.arc_count)
+        return true;
+    Merging merging = cascade_merge(round->cascade, first, round->round, scratch);
+    Mosaic mosaic = merging.mosaic;
+    const Majority *majorities =
+        merged_majorities(record->parts[PART_MAJORITIES].data, first.tile_count, &merging, scratch);
+    BorderLabel *labels = NEW(scratch, BorderLabel, mosaic.arc_count);
+    for (int i = 0; i < mosaic.arc_count; i++) {
+        IdPair tiles = mosaic.arcs[i].tiles;
+        labels[i] = border_label((Majority[]){majorities[tiles.first], majorities[tiles.second]},
+                                 (float[]){mosaic.tiles[tiles.first].sums[TILE_AREA],
+                                           mosaic.tiles[tiles.second].sums[TILE_AREA]},
+                                 mosaic.arcs[i].sums[ARC_LENGTH]);
+    }
+    Examples examples = {labels, arc_cues(mosaic, scratch), mosaic.arc_count, ARC_DIMS};
+    *block = examples_draw(examples, block->origin, block->count, round->storage[sample]);
+    return true;
+}
+
+static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, Error *error) {
+    Arena rows = team_bulk_arena(job->team);
+    size_t most = MAX(ROUND_ROWS / job->total, LEAST_SAMPLE_ROWS);
+    round->blocks = NEW(&rows, RowBlock, job->count);
+    round->storage = NEW(&rows, float *, job->count);
+    for (size_t i = 0; i < job->count; i++) {
+        parallel_pace();
+        size_t count = MIN(most, (size_t)kept_mosaic(&round->records[i]).arc_count);
+        round->blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
+        round->storage[i] = NEW(&rows, float, (ARC_DIMS + 2) * count);
+    }
+    bool ok =
+        team_agree(job->team, parallel_for(job->count, fill_block, round, error), error) &&
+        boost_bin(job->team, &(Rows){round->blocks, job->count, ARC_DIMS}, bulk, binned, error);
+    arena_free(&rows);
+    return ok;
+}
+
+static bool train_round(Job *job, const Record *records, int index, Cascade *cascade,
+                        Error *error) {
+    Arena bulk = team_bulk_arena(job->team);
+    Round round = {.cascade = cascade, .records = records, .round = index};
+    BoostSettings settings =
+        boost_defaults(arena_printf(job->arena, "merging trees %d", index + 1), LOSS_LOGISTIC);
+    settings.trees = 120;
+    settings.depth = 5;
+    settings.learning_rate = 0.12;
+    settings.least_leaf_weight = 20;
+    settings.feature_share = 0.5;
+    settings.patience = 15;
+    settings.seed = hash_mix(job->seed, index);
+    BinnedRows *binned;
+    BoostResult result = {0};
+    bool ok = bin_round(job, &round, &bulk, &binned, error) &&
+              boost_train(job->team, binned, job->tuning, &settings, job->arena, &result, error);
+    cascade->forests[index] = result.forest;
+    arena_free(&bulk);
+    return ok;
+}
+
+bool rounds_train(Job *job, Cascade *cascade, Error *error) {
+    const Network *network = &cascade->network;
+    Arena bulk = team_bulk_arena(job->team);
+    size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
+    Survey survey = {cascade, job->tuning.fit};
+    Pass pass = {"small regions", keep_mosaic, &survey,
+                 hash_bytes(survey.seen, network->weights, weight_bytes), true};
+    const Record *records;
+    bool ok = job_extract(job, &pass, &bulk, &records, error);
+    for (int round = 0; ok && round < CASCADE_ROUNDS; round++)
+        ok = train_round(job, records, round, cascade, error);
+    arena_free(&bulk);
+    return ok;
+}

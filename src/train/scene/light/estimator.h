@@ -1,0 +1,25 @@
+/* Training the default estimator of `scale` and `stage`, also within another task's job. */
+#pragma once
+
+#include "tasks/scene/light/estimator.h"
+#include "train/scene/truth.h"
+
+/* The job's arena owns it. */
+typedef struct {
+    ClassNames classes;
+    /* For each of this rank's samples, from a fit that did not see its fold. */
+    const SceneEstimate *out_of_fold;
+    SceneTruths truths;
+    /* Out of fold, the share of classes that are right. Zero when no sample has a class. */
+    double accuracy, accuracy_without_depth, accuracy_of_depth_alone;
+} SceneTraining;
+
+/* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each
+ * sample has; one with none of them still gets its estimate. What no sample has comes out constant.
+ * Makes two passes over the samples, and fills `section` for scene_estimator_load. Collective. */
+bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
+                 Error *error);
+
+/* The same, but it stops early when there is only one class. */
+bool scene_train_classifier(Job *job, const char *label, Section section, SceneTraining *training,
+                            Error *error);
