@@ -139,6 +139,18 @@ def test_lists_as_spreadsheets_save_them(tmp_path, separator, encoding, ending, 
     assert np.array_equal(second["photo"], picture(1)) and "depth" not in second
 
 
+def test_a_list_keeps_points_units_and_views(tmp_path):
+    text = b'photo,points,Relative,depth unit,view_degrees\nm.png,"[[1,2,3.5],[4,5,null]]",TRUE,mm,61.5\n'
+    write_set(tmp_path, CAPTURES | {"list.csv": text})
+    expected = {
+        "points": [[1, 2, 3.5], [4, 5, None]],
+        "relative": True,
+        "depth_unit": "mm",
+        "view_degrees": 61.5,
+    }
+    assert imported(tmp_path, "list", "list.csv")["m"]["notes"] == expected
+
+
 @pytest.mark.parametrize(
     "text, cause",
     [

@@ -145,10 +145,30 @@ def test_depth_as_floats(tmp_path, dtype, order):
     assert sample["mean_depth"] == pytest.approx(np.exp(np.log(expected[expected > 0]).mean()))
 
 
-@pytest.mark.parametrize("notes, scale", [({}, 1000), ({"depth_scale": 5000}, 5000)])
+@pytest.mark.parametrize(
+    "notes, scale", [({}, 1000), ({"depth_scale": 5000}, 5000), ({"depth_unit": "cm"}, 100)]
+)
 def test_depth_as_levels(tmp_path, notes, scale):
     files = {"a.jpg": JPEG, "a.depth.png": encoded((DEPTH * scale).astype(np.uint16)), "a.json": notes}
     assert np.array_equal(read_sample(tmp_path, files)["depth"], DEPTH)
+
+
+def test_a_declared_unit_applies_to_floats_and_may_not_contradict_a_scale(tmp_path):
+    notes = {"depth_unit": "mm", "depth_scale": 256}
+    files = {"a.jpg": JPEG, "a.json": notes}
+    assert np.array_equal(
+        read_sample(tmp_path / "npy", {**files, "a.depth.npy": npy(DEPTH * 1000)})["depth"], DEPTH
+    )
+    levels = encoded(DEPTH.astype(np.uint16))
+    assert (
+        "a.json: `depth_unit` means 1000" in read_sample(tmp_path, {**files, "a.depth.png": levels})["error"]
+    )
+
+
+def test_points_lie_in_the_upright_photograph(tmp_path):
+    notes = {"points": [[0, 47.25, 2], [31, 0, None]], "relative": True, "view_degrees": 60}
+    files = {"a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: 6}), "a.json": notes}
+    assert read_sample(tmp_path, files)["inverse_points"].tolist() == [[0, 47.25, 0.5], [31, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -202,6 +222,12 @@ BAD_FILES = [
     ("a.json", {"fx": "50"}, "`fx` must be a number"),
     ("a.json", {"fx": 0.8}, "not in pixels"),
     ("a.json", {"depth_scale": 0}, "above 0"),
+    ("a.json", {"points": [[1, 1, 1], [47.5, 3, 1]]}, "point 2 of `points`, at (47.5, 3), lies outside"),
+    ("a.json", {"points": [[1, 1]]}, "[x, y, metres]"),
+    ("a.json", {"points": [[1, 1, 0]]}, "null for sky"),
+    ("a.json", {"relative": "yes"}, "true or false"),
+    ("a.json", {"view_degrees": 180}, "under 180"),
+    ("a.json", {"depth_unit": "feet"}, "`depth_unit` must be"),
     ("a.json", {"kind": "urban"}, "man-made"),
 ]
 

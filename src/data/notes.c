@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-enum { DEFAULT_DEPTH_SCALE = 1000, LARGEST_ID = (1 << 24) - 1 };
+enum { LARGEST_ID = (1 << 24) - 1 };
 /* Keeps every product of two fields within a float. */
 static const double LARGEST_NUMBER = 1e12;
 
@@ -79,6 +79,39 @@ static bool read_order(Notes *notes, Arena *arena, Error *error) {
     return true;
 }
 
+static bool read_points(Notes *notes, Arena *arena, Error *error) {
+    const json_t *value = field(notes->json, "points");
+    if (value && !json_is_array(value))
+        return fail(error, "`points` must be a list of [x, y, metres]");
+    KnownPoint *points = NEW(arena, KnownPoint, json_array_size(value));
+    notes->point_count = json_array_size(value);
+    notes->points = points;
+    for (size_t i = 0; i < notes->point_count; i++) {
+        const json_t *depth;
+        if (!json_fields(json_array_get(value, i), error, "[FFo!]", &points[i].x, &points[i].y,
+                         &depth))
+            return fail(error, "point %zu of `points` must be [x, y, metres]", i + 1);
+        double metres = json_number_value(depth);
+        if (!json_is_null(depth) && (metres < 1 / LARGEST_NUMBER || metres > LARGEST_NUMBER))
+            return fail(error, "point %zu of `points` must have metres above 0, or null for sky",
+                        i + 1);
+        points[i].metres = json_is_null(depth) ? INFINITY : metres;
+    }
+    return true;
+}
+
+static bool read_flag(const json_t *json, const char *name, bool *flag, Error *error) {
+    const json_t *value = field(json, name);
+    *flag = json_is_true(value);
+    return !value || json_is_boolean(value) || fail(error, "`%s` must be true or false", name);
+}
+
+static bool read_view(Notes *notes, Error *error) {
+    return read_positive(notes->json, "view_degrees", &notes->view_degrees, error) &&
+           (isnan(notes->view_degrees) || notes->view_degrees < 180 ||
+            fail(error, "`view_degrees` must be under 180, not %g", notes->view_degrees));
+}
+
 /* Spreadsheets turn a name such as 12 into a number. */
 static bool read_name(const json_t *json, const char *name, Arena *arena, const char **text,
                       Error *error) {
@@ -98,6 +131,19 @@ static bool read_choice(const json_t *json, const char *name, const char *first,
            fail(error, "`%s` must be \"%s\" or \"%s\"", name, first, second);
 }
 
+static bool read_unit(Notes *notes, Error *error) {
+    static const struct {
+        const char *name;
+        double scale;
+    } units[] = {{"m", 1}, {"cm", 100}, {"mm", 1000}};
+    const json_t *value = field(notes->json, "depth_unit");
+    for (size_t i = 0; json_is_string(value) && i < COUNT_OF(units); i++)
+        if (!strcasecmp(json_string_value(value), units[i].name))
+            notes->unit_scale = units[i].scale;
+    return !value || !isnan(notes->unit_scale) ||
+           fail(error, "`depth_unit` must be \"m\", \"cm\" or \"mm\"");
+}
+
 static bool read_truth(Notes *notes, Arena *arena, Error *error) {
     const json_t *json = notes->json;
     int kind;
@@ -107,6 +153,8 @@ static bool read_truth(Notes *notes, Arena *arena, Error *error) {
     notes->kind = (SceneKind)kind;
     return read_order(notes, arena, error) && read_ids(json, "sky", arena, &notes->sky, error) &&
            read_ids(json, "ground", arena, &notes->ground, error) &&
+           read_points(notes, arena, error) && read_unit(notes, error) &&
+           read_flag(json, "relative", &notes->relative, error) && read_view(notes, error) &&
            read_number(json, "horizon", &notes->horizon, error) &&
            read_positive(json, "mean_depth", &notes->mean_depth, error) &&
            read_number(json, "depth_rank", &notes->depth_rank, error) &&
@@ -124,8 +172,10 @@ bool notes_parse(Bytes file, SampleUse use, Arena *arena, Notes *notes, Camera *
     if (!json_is_object(json))
         return fail(error, "must hold a JSON object");
     *notes = (Notes){.json = json,
-                     .depth_scale = DEFAULT_DEPTH_SCALE,
+                     .depth_scale = NAN,
                      .void_id = NO_VOID,
+                     .unit_scale = NAN,
+                     .view_degrees = NAN,
                      .horizon = NAN,
                      .mean_depth = NAN,
                      .depth_rank = NAN,

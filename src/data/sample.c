@@ -5,6 +5,7 @@
 #include "data/npy.h"
 #include "image/orient.h"
 
+enum { DEFAULT_DEPTH_SCALE = 1000 };
 static const double ASPECT_TOLERANCE = 0.02;
 /* Of the longer side: a view of 169 degrees. */
 static const double SHORTEST_FOCAL = 0.05;
@@ -34,6 +35,18 @@ static bool complete_camera(Camera *camera, const PhotoHeader *header, Error *er
                 focal, header->width, header->height);
 }
 
+static bool check_points(const Sample *sample, Error *error) {
+    for (size_t i = 0; i < sample->notes.point_count; i++) {
+        KnownPoint point = sample->notes.points[i];
+        if (point.x <= -0.5 || point.x >= sample->width - 0.5 || point.y <= -0.5 ||
+            point.y >= sample->height - 0.5)
+            return fail(error,
+                        "point %zu of `points`, at (%g, %g), lies outside the %dx%d photograph",
+                        i + 1, point.x, point.y, sample->width, sample->height);
+    }
+    return true;
+}
+
 bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error) {
     for (int part = 0; part < PART_COUNT; part++) {
         const SampleFile *file = &sample->files[part];
@@ -49,7 +62,7 @@ bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error) {
     Bytes notes =
         sample_has(sample, PART_NOTES) ? sample->files[PART_NOTES].bytes : (Bytes){"{}", 2};
     return (notes_parse(notes, use, arena, &sample->notes, &sample->camera, error) &&
-            complete_camera(&sample->camera, &header, error)) ||
+            complete_camera(&sample->camera, &header, error) && check_points(sample, error)) ||
            fail_in_part(sample, PART_NOTES, error);
 }
 
@@ -135,13 +148,26 @@ static bool to_metres(Plane depth, float units_a_metre, Error *error) {
     return any_known || fail(error, "has no known depth");
 }
 
+double sample_depth_scale(const Sample *sample) {
+    const Notes *notes = &sample->notes;
+    if (!isnan(notes->unit_scale))
+        return notes->unit_scale;
+    if (npy_is(sample->files[PART_DEPTH].bytes))
+        return 1;
+    return isnan(notes->depth_scale) ? DEFAULT_DEPTH_SCALE : notes->depth_scale;
+}
+
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error) {
     const SampleFile *file = &sample->files[PART_DEPTH];
     bool floats = npy_is(file->bytes);
+    double scale = sample_depth_scale(sample), given = sample->notes.depth_scale;
+    if (!floats && !isnan(given) && given != scale)
+        return fail(error, "%s: `depth_unit` means %g units a metre, but `depth_scale` is %g",
+                    sample->files[PART_NOTES].name, scale, given);
     int orientation;
     if (!(floats ? npy_to_plane : levels_decode)(file->bytes, arena, depth, error) ||
         !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error) ||
-        !to_metres(*depth, floats ? 1 : (float)sample->notes.depth_scale, error))
+        !to_metres(*depth, (float)scale, error))
         return fail_in_part(sample, PART_DEPTH, error);
     *depth = plane_orient(*depth, orientation, arena);
     return true;

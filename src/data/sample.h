@@ -31,6 +31,11 @@ typedef struct {
     const int32_t *ids;
 } IdList;
 
+/* In the upright photograph: x and y round to one of its pixels. `metres` is INFINITY for sky. */
+typedef struct {
+    double x, y, metres;
+} KnownPoint;
+
 enum { NO_VOID = -1 };
 typedef enum { KIND_UNKNOWN = -1, KIND_MAN_MADE, KIND_NATURAL, KIND_COUNT } SceneKind;
 
@@ -40,14 +45,19 @@ typedef enum { FRAME_UNSTATED, FRAME_UPRIGHT, FRAME_STORED } MapFrame;
 /* KEY.json, checked. An absent number is NaN and an absent text NULL. */
 typedef struct {
     const json_t *json; /* every field; an empty object when there is no file */
-    double depth_scale; /* 1000 when absent */
+    double depth_scale;
+    double unit_scale; /* `depth_unit`, as units a metre */
+    bool relative;     /* the depths are right only up to one factor */
     int32_t void_id;
     MapFrame frame;
     bool has_order;
     size_t order_count;
     const OrderedPair *order;
     IdList sky, ground;
+    size_t point_count;
+    const KnownPoint *points;
     double horizon, mean_depth, depth_rank;
+    double view_degrees; /* across the longer side */
     SceneKind kind;
     const char *stage, *scene;
 } Notes;
@@ -79,6 +89,9 @@ bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image
 
 /* At the photograph's full size. Checks that `order`, `sky` and `ground` name ids that it has. */
 bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error);
+
+/* The depth map's units a metre: as the notes declare, else 1000 for a PNG and 1 for floats. */
+double sample_depth_scale(const Sample *sample);
 
 /* Metres at the map's own resolution, 0 where unknown. Something is known. */
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error);

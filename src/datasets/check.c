@@ -43,12 +43,14 @@ typedef struct {
 
 static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) {
     const char *name = sample->files[PART_DEPTH].name;
+    if (sample->notes.relative)
+        return false;
     double ratio = sample->notes.mean_depth / metres;
     if (isnan(ratio) && (metres < NEAREST_USUAL || metres > FARTHEST_USUAL))
         buffer_printf(remarks,
-                      "warning: %s: a mean depth of %.3g m suggests a wrong unit: a .npy is in "
-                      "metres, and a PNG has `depth_scale` units a metre (now %g)\n",
-                      name, metres, sample->notes.depth_scale);
+                      "warning: %s: a mean depth of %.3g m suggests a wrong unit: it is read at %g "
+                      "units a metre, which `depth_unit`, or `depth_scale` for a PNG, changes\n",
+                      name, metres, sample_depth_scale(sample));
     else if (ratio > MOST_DISAGREEMENT || ratio < 1 / MOST_DISAGREEMENT)
         buffer_printf(remarks,
                       "warning: %s: its mean depth is %.3g m but `mean_depth` is %.3g, which "

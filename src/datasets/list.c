@@ -16,7 +16,8 @@ typedef enum {
     COLUMN_KEY = PART_COUNT,
     COLUMN_NUMBER,
     COLUMN_TEXT,
-    COLUMN_IDS,
+    COLUMN_LIST,
+    COLUMN_FLAG,
     COLUMN_OTHER
 } ColumnKind;
 
@@ -26,14 +27,16 @@ typedef struct {
 } Column;
 
 static const Column KNOWN_COLUMNS[] = {
-    {"photo", PART_PHOTO},          {"photograph", PART_PHOTO},    {"image", PART_PHOTO},
-    {"depth", PART_DEPTH},          {"mask", PART_SEGMENTS},       {"segments", PART_SEGMENTS},
-    {"seg", PART_SEGMENTS},         {"key", COLUMN_KEY},           {"fx", COLUMN_NUMBER},
-    {"fy", COLUMN_NUMBER},          {"cx", COLUMN_NUMBER},         {"cy", COLUMN_NUMBER},
-    {"depth_scale", COLUMN_NUMBER}, {"void", COLUMN_NUMBER},       {"horizon", COLUMN_NUMBER},
-    {"mean_depth", COLUMN_NUMBER},  {"depth_rank", COLUMN_NUMBER}, {"kind", COLUMN_TEXT},
-    {"stage", COLUMN_TEXT},         {"scene", COLUMN_TEXT},        {"frame", COLUMN_TEXT},
-    {"order", COLUMN_IDS},          {"sky", COLUMN_IDS},           {"ground", COLUMN_IDS},
+    {"photo", PART_PHOTO},           {"photograph", PART_PHOTO},    {"image", PART_PHOTO},
+    {"depth", PART_DEPTH},           {"mask", PART_SEGMENTS},       {"segments", PART_SEGMENTS},
+    {"seg", PART_SEGMENTS},          {"key", COLUMN_KEY},           {"fx", COLUMN_NUMBER},
+    {"fy", COLUMN_NUMBER},           {"cx", COLUMN_NUMBER},         {"cy", COLUMN_NUMBER},
+    {"depth_scale", COLUMN_NUMBER},  {"void", COLUMN_NUMBER},       {"horizon", COLUMN_NUMBER},
+    {"mean_depth", COLUMN_NUMBER},   {"depth_rank", COLUMN_NUMBER}, {"kind", COLUMN_TEXT},
+    {"stage", COLUMN_TEXT},          {"scene", COLUMN_TEXT},        {"frame", COLUMN_TEXT},
+    {"order", COLUMN_LIST},          {"sky", COLUMN_LIST},          {"ground", COLUMN_LIST},
+    {"points", COLUMN_LIST},         {"relative", COLUMN_FLAG},     {"depth_unit", COLUMN_TEXT},
+    {"view_degrees", COLUMN_NUMBER},
 };
 
 typedef struct {
@@ -101,12 +104,21 @@ static bool parse_number(const char *cell, char separator, Arena *arena, json_t 
     return true;
 }
 
+static bool parse_flag(const char *cell, json_t **value, Error *error) {
+    bool set = spells(cell, "true") || spells(cell, "yes") || spells(cell, "1");
+    *value = json_boolean(set);
+    return set || spells(cell, "false") || spells(cell, "no") || spells(cell, "0") ||
+           fail(error, "\"%s\" must be true or false", cell);
+}
+
 static bool parse_field(Column column, const char *cell, char separator, Arena *arena,
                         json_t **value, Error *error) {
     if (column.kind == COLUMN_NUMBER)
         return parse_number(cell, separator, arena, value, error);
+    if (column.kind == COLUMN_FLAG)
+        return parse_flag(cell, value, error);
     *value = NULL;
-    if (column.kind == COLUMN_IDS) {
+    if (column.kind == COLUMN_LIST) {
         const char *list = *cell == '[' ? cell : arena_printf(arena, "[%s]", cell);
         *value = json_parse((Bytes){list, strlen(list)}, arena, error);
         return *value != NULL;

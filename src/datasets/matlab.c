@@ -10,7 +10,7 @@
 /* matio reports some failures only to its log, which it would print. */
 static _Thread_local bool complained;
 
-static void note_complaint(int level, char *message) {
+static void note_complaint(int level, const char *message) {
     (void)message;
     complained |= level == MATIO_LOG_LEVEL_ERROR || level == MATIO_LOG_LEVEL_CRITICAL;
 }
@@ -50,7 +50,8 @@ bool mat_open(const char *path, Arena *arena, MatFile *file, Error *error) {
     size_t variables = 0;
 #pragma omp critical(matio)
     {
-        Mat_LogInitFunc("strata", note_complaint);
+        /* The cast suits both older headers, whose `message` is not const, and newer ones. */
+        Mat_LogInitFunc("strata", __extension__(void *) note_complaint);
         file->file = Mat_Open(path, MAT_ACC_RDONLY);
         /* A cut HDF5 file opens, but shows no variables. */
         if (file->file)

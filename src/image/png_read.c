@@ -66,8 +66,10 @@ static bool read_chunks(Decoder *decoder, Purpose purpose, Arena *arena) {
     /* Text and colour profiles are of no use here, and can inflate to any size. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
-    /* Each chunk's CRC already covers the same bytes. */
+#ifdef PNG_IGNORE_ADLER32
+    /* Each chunk's CRC already covers the same bytes. Since 1.6.41 few builds have this option. */
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+#endif
     png_read_info(png, decoder->info);
     size_t width = png_get_image_width(png, decoder->info);
     size_t height = png_get_image_height(png, decoder->info);

@@ -12,6 +12,7 @@ NOTES = {
     **{"fx": 50.5, "fy": 50, "cx": 1, "cy": 2, "depth_scale": 1000, "void": 0, "frame": "stored"},
     **{"order": [[1, 2]], "sky": [3], "ground": [], "horizon": 4, "mean_depth": 2.5, "depth_rank": 1},
     **{"kind": "natural", "stage": "room", "scene": 7},
+    **{"points": [[1, 2, 3.5], [0, 0, None]], "relative": True, "depth_unit": "mm", "view_degrees": 60},
 }
 MASKS = [[[1, 1, 7.5, 2, 4, 5.5]], {"size": [6, 8], "counts": [5, 40, 3]}, {"size": [6, 8], "counts": "5X13"}]
 COCO = {

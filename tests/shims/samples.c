@@ -17,6 +17,16 @@ static bool record(Sample *sample, Section section, Arena *arena, Error *error) 
     Camera camera = sample->camera;
     section_set(section, "{s:[ffff], s:O}", "camera", camera.fx, camera.fy, camera.cx, camera.cy,
                 "notes", sample->notes.json);
+    const Notes *notes = &sample->notes;
+    float *points = NEW(arena, float, 3 * notes->point_count);
+    for (size_t i = 0; i < notes->point_count; i++) {
+        points[3 * i] = (float)notes->points[i].x;
+        points[3 * i + 1] = (float)notes->points[i].y;
+        points[3 * i + 2] = (float)(1 / notes->points[i].metres);
+    }
+    if (notes->point_count)
+        section_put(section, "inverse_points",
+                    (Array){ARRAY_F32, 2, {notes->point_count, 3}, points});
     section_put(section, "photo", (Array){ARRAY_U8, 3, {photo.height, photo.width, 3}, photo.rgb});
     if (sample_has(sample, PART_SEGMENTS)) {
         if (!sample_segments(sample, arena, &mask, error))
