@@ -10,7 +10,7 @@ enum { CANDIDATE_COUNT = COUNT_OF(CANDIDATES) };
 
 typedef struct {
     const Rows *rows;
-    Examples examples;
+    Neighbours examples;
     bool *barred; /* (FOLDS + 1) x examples: those that lie in each fold */
     double *scores;
 } Search;
@@ -46,7 +46,8 @@ static void gather_examples(Team *team, Search *search, Arena *arena, Arena *wor
 
 static int nearest_in_other_folds(const Search *search, const RowBlock *block, uint8_t *labels) {
     const bool *barred = search->barred + block->origin.fold * search->examples.count;
-    return block->count ? examples_nearest(&search->examples, block->features, barred, labels) : 0;
+    return block->count ? neighbours_nearest(&search->examples, block->features, barred, labels)
+                        : 0;
 }
 
 static void count_hits(void *context, size_t sample, double *hits, Arena *scratch) {
@@ -62,7 +63,7 @@ static void count_hits(void *context, size_t sample, double *hits, Arena *scratc
     }
 }
 
-bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Examples *examples,
+bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Neighbours *examples,
                double *scores, Error *error) {
     Arena work = team_bulk_arena(team);
     Search search = {rows,

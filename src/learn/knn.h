@@ -9,5 +9,5 @@
  * chosen by a hash. With `k` 0 it takes the k that is most often right across folds. `scores`,
  * blocks x classes, gets each row's vote_scores among the examples of other folds. Collective;
  * `arena` owns the examples. */
-bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Examples *examples,
+bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Neighbours *examples,
                double *scores, Error *error);

@@ -97,14 +97,14 @@ static INLINE void score_candidate(const Ranking *ranking, int candidate, const 
 typedef struct {
     float rival_score[BATCH], truth_score[BATCH];
     int rival[BATCH], truth[BATCH];
-} Contest;
+} Violation;
 
-KERNEL static void hold_contest(const Ranking *ranking, const float *scores, const float *costs,
-                                size_t count, Contest *restrict contest) {
+KERNEL static void find_violations(const Ranking *ranking, const float *scores, const float *costs,
+                                   size_t count, Violation *restrict violation) {
     for (size_t i = 0; i < BATCH; i++) {
-        contest->rival_score[i] = -INFINITY;
-        contest->truth_score[i] = INFINITY;
-        contest->rival[i] = contest->truth[i] = 0;
+        violation->rival_score[i] = -INFINITY;
+        violation->truth_score[i] = INFINITY;
+        violation->rival[i] = violation->truth[i] = 0;
     }
     for (int k = 0; k < ranking->candidates; k++) {
         float sums[BATCH], cost[BATCH] = {0};
@@ -114,10 +114,10 @@ KERNEL static void hold_contest(const Ranking *ranking, const float *scores, con
         for (size_t i = 0; i < BATCH; i++) {
             float as_rival = cost[i] > 0 ? sums[i] + cost[i] : -INFINITY;
             float as_truth = cost[i] > 0 ? INFINITY : sums[i];
-            contest->rival[i] = as_rival > contest->rival_score[i] ? k : contest->rival[i];
-            contest->truth[i] = as_truth < contest->truth_score[i] ? k : contest->truth[i];
-            contest->rival_score[i] = MAX(as_rival, contest->rival_score[i]);
-            contest->truth_score[i] = MIN(as_truth, contest->truth_score[i]);
+            violation->rival[i] = as_rival > violation->rival_score[i] ? k : violation->rival[i];
+            violation->truth[i] = as_truth < violation->truth_score[i] ? k : violation->truth[i];
+            violation->rival_score[i] = MAX(as_rival, violation->rival_score[i]);
+            violation->truth_score[i] = MIN(as_truth, violation->truth_score[i]);
         }
     }
 }
@@ -130,17 +130,17 @@ static double ranking_violation(const void *context, const SsvmSample *sample,
     for (size_t start = 0; start < sample->groups; start += BATCH) {
         size_t count = MIN(sample->groups - start, BATCH);
         const float *costs = sample->block->targets + start * candidates;
-        Contest contest;
-        hold_contest(ranking, sample->scores + start * rows, costs, count, &contest);
+        Violation violation;
+        find_violations(ranking, sample->scores + start * rows, costs, count, &violation);
         for (size_t i = 0; i < count; i++) {
             int weight =
-                (contest.rival_score[i] > contest.truth_score[i]) * sample->weights[start + i];
-            const int8_t *rival = ranking->mix + contest.rival[i] * rows;
-            const int8_t *truth = ranking->mix + contest.truth[i] * rows;
+                (violation.rival_score[i] > violation.truth_score[i]) * sample->weights[start + i];
+            const int8_t *rival = ranking->mix + violation.rival[i] * rows;
+            const int8_t *truth = ranking->mix + violation.truth[i] * rows;
 #pragma GCC unroll 1
             for (size_t row = 0; row < rows; row++)
                 *coefficients++ = (int16_t)(weight * (rival[row] - truth[row]));
-            total += (double)weight * costs[i * candidates + contest.rival[i]];
+            total += (double)weight * costs[i * candidates + violation.rival[i]];
         }
     }
     return total;

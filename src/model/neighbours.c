@@ -6,7 +6,7 @@
 
 static const double UNSEEN_VOTES = 0.5, NEARNESS_BONUS = 1e-3;
 
-bool examples_load(Section section, int dims, int classes, Examples *examples, Error *error) {
+bool neighbours_load(Section section, int dims, int classes, Neighbours *examples, Error *error) {
     Array labels = {ARRAY_U8, 1, {ANY_SIZE}, NULL};
     int k;
     if (!json_fields(section.json, error, "{s:i}", "neighbours", &k) ||
@@ -17,22 +17,22 @@ bool examples_load(Section section, int dims, int classes, Examples *examples, E
         return false;
     if (k < 1 || k > MOST_NEIGHBOURS)
         return fail(error, "`neighbours` must be from 1 to %d", MOST_NEIGHBOURS);
-    *examples = (Examples){labels.shape[0], dims, classes, k, features.data, labels.data};
+    *examples = (Neighbours){labels.shape[0], dims, classes, k, features.data, labels.data};
     for (size_t i = 0; i < examples->count; i++)
         if (examples->labels[i] >= classes)
             return fail(error, "example %zu has no class", i);
     return true;
 }
 
-void examples_save(const Examples *examples, Section section) {
+void neighbours_save(const Neighbours *examples, Section section) {
     section_set(section, "{s:i}", "neighbours", examples->k);
     section_put(section, "labels", (Array){ARRAY_U8, 1, {examples->count}, examples->labels});
     section_put(section, "features",
                 (Array){ARRAY_F32, 2, {examples->count, examples->dims}, examples->features});
 }
 
-int examples_nearest(const Examples *examples, const float *features, const bool *barred,
-                     uint8_t *labels) {
+int neighbours_nearest(const Neighbours *examples, const float *features, const bool *barred,
+                       uint8_t *labels) {
     float distances[MOST_NEIGHBOURS]; /* squared, less that of `features` from zero */
     size_t dims = examples->dims;
     int found = 0;

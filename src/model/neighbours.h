@@ -11,15 +11,15 @@ typedef struct {
     int dims, classes, k;
     const float *features; /* count x dims */
     const uint8_t *labels;
-} Examples;
+} Neighbours;
 
-bool examples_load(Section section, int dims, int classes, Examples *examples, Error *error);
-void examples_save(const Examples *examples, Section section);
+bool neighbours_load(Section section, int dims, int classes, Neighbours *examples, Error *error);
+void neighbours_save(const Neighbours *examples, Section section);
 
 /* Writes the classes of up to k examples, nearest first, and returns how many. Those marked in
  * `barred`, which may be NULL, are passed over. */
-int examples_nearest(const Examples *examples, const float *features, const bool *barred,
-                     uint8_t *labels);
+int neighbours_nearest(const Neighbours *examples, const float *features, const bool *barred,
+                       uint8_t *labels);
 
 /* A score for each class: the logarithm of its votes, in which the nearer example wins a tie. */
 void vote_scores(const uint8_t *labels, int count, int classes, double *scores);

@@ -6,7 +6,7 @@
 typedef struct {
     float cost;
     int32_t border;
-} Offer;
+} HeapEntry;
 
 /* A border has two ends, numbered 2 * border and 2 * border + 1, each in its region's chain. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     Border *borders; /* one that is gone has no length */
     float *areas, least_area;
     int32_t *first_end, *next_end, *degrees;
-    LIST(Offer) heap;
+    LIST(HeapEntry) heap;
 } Merger;
 
 static int32_t *end_region(const Merger *merger, int32_t end) {
@@ -36,18 +36,18 @@ static float border_cost(const Merger *merger, int32_t index) {
     return border.value * share * share;
 }
 
-static void offer(Merger *merger, int32_t border) {
-    Offer entry = {border_cost(merger, border), border};
+static void enqueue(Merger *merger, int32_t border) {
+    HeapEntry entry = {border_cost(merger, border), border};
     size_t place = merger->heap.count;
     PUSH(merger->arena, merger->heap, entry);
-    Offer *heap = merger->heap.items;
+    HeapEntry *heap = merger->heap.items;
     for (; place && entry.cost < heap[(place - 1) / 2].cost; place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
     heap[place] = entry;
 }
 
-static Offer take_cheapest(Merger *merger) {
-    Offer *heap = merger->heap.items, cheapest = heap[0], last = heap[--merger->heap.count];
+static HeapEntry take_cheapest(Merger *merger) {
+    HeapEntry *heap = merger->heap.items, cheapest = heap[0], last = heap[--merger->heap.count];
     size_t place = 0;
     for (size_t child = 1; child < merger->heap.count; child = 2 * place + 1) {
         child += heap[child + 1].cost < heap[child].cost;
@@ -98,7 +98,7 @@ static void absorb(Merger *merger, int32_t kept, int32_t gone) {
         joined->value += (border->value - before) * border->length / joined->length;
         border->length = 0;
         if (joined->value < before)
-            offer(merger, twin);
+            enqueue(merger, twin);
     }
 }
 
@@ -116,11 +116,11 @@ static Merger merger_new(Adjacency adjacency, float least_area, Arena *arena) {
     for (int32_t end = 0; end < 2 * adjacency.border_count; end++)
         attach(&merger, end, *end_region(&merger, end));
     for (int32_t i = 0; i < adjacency.border_count; i++)
-        offer(&merger, i);
+        enqueue(&merger, i);
     return merger;
 }
 
-/* A cost that falls is offered at once; one that rises, when its old offer comes up. */
+/* A cost that falls is queued at once; one that rises, when its old entry comes up. */
 Dendrogram merge_regions(Adjacency adjacency, float least_area, Arena *arena) {
     Merge *merges = NEW(arena, Merge, adjacency.region_count);
     ArenaMark mark = arena_mark(arena);
@@ -128,12 +128,12 @@ Dendrogram merge_regions(Adjacency adjacency, float least_area, Arena *arena) {
     int count = 0;
     float level = 0;
     while (merger.heap.count && count + 1 < adjacency.region_count) {
-        Offer cheapest = take_cheapest(&merger);
+        HeapEntry cheapest = take_cheapest(&merger);
         Border *border = &merger.borders[cheapest.border];
         if (border->length == 0)
             continue;
         if (border_cost(&merger, cheapest.border) > cheapest.cost) {
-            offer(&merger, cheapest.border);
+            enqueue(&merger, cheapest.border);
             continue;
         }
         IdPair pair = border->regions;

@@ -14,7 +14,7 @@ from support import synth, train
 from testbed import log_events, numbers_from
 
 NETWORK_STEPS = 16
-MOST_STEPS = {"contour network": 4000, "sketch of open scenes": 10000, "sketch of rooms": 10000}
+MOST_STEPS = {"contour network": 4000, "network for open scenes": 10000, "network for rooms": 10000}
 JOBS = (
     "order --method global --edges none",
     "order --edges none",

@@ -165,7 +165,7 @@ double shim_knn(const float *features, const float *targets, int count, int dims
     Arena arena = {0};
     Team team = team_alone();
     Rows rows = single_rows(features, targets, count, dims, &arena);
-    Examples examples;
+    Neighbours examples;
     bool ok = knn_train(&team, &rows, classes, k, &arena, &examples, scores, &(Error){0});
     return finish(&arena, ok ? (double)examples.count : 0);
 }

@@ -112,7 +112,7 @@ static void the_solve_keeps_edges_and_slopes_and_loses_noise(void **state) {
     Random random = {2};
     for (int y = CELL / 2, cell = 0; y < HEIGHT; y += CELL)
         for (int x = CELL / 2; x < WIDTH; x += CELL, cell++)
-            evidence->answers[SKETCH_ROOM][cell] =
+            evidence->answers[COARSE_ROOM][cell] =
                 (float)((in_square(x, y) ? 0.5 : 2 - y / 400.0) + 0.05 * random_normal(&random));
     Fusion fused = refine_to_pixels(&view, fuse_answers(evidence, *state), *state);
     double error = 0;

@@ -110,17 +110,17 @@ static void assert_finite(const float *values, size_t count) {
 
 static void every_feature_of_any_mask_is_finite(void **state) {
     Random random = {6};
-    PaperRecipe recipe = {PAPER_GLOBAL, true};
+    PaperSetup setup = {PAPER_GLOBAL, true};
     for (int trial = 0; trial < 40; trial++) {
         arena_reset(*state);
         const View *view = view_of(random_mask(&random, *state), *state);
         size_t contacts = view->graph.contact_count;
         assert_finite(pair_rows(pair_cues(view, *state), (int)contacts, *state),
                       2 * contacts * PAIR_DIMS);
-        PaperRows rows = paper_rows(recipe, view, *state);
+        PaperRows rows = paper_rows(setup, view, *state);
         assert_finite(rows.boundaries,
-                      (size_t)view->graph.boundary_count * paper_boundary_dims(recipe));
-        assert_finite(rows.branches, 3 * (size_t)rows.triple_count * paper_branch_dims(recipe));
+                      (size_t)view->graph.boundary_count * paper_boundary_dims(setup));
+        assert_finite(rows.branches, 3 * (size_t)rows.triple_count * paper_branch_dims(setup));
     }
 }
 

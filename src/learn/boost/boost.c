@@ -186,7 +186,7 @@ static void add_tree(Booster *booster, Grower *grower, Tree tree, int index) {
 }
 
 /* Keeps the trees so far if they are the best yet, and decides whether to go on. */
-static void judge(const Booster *booster, State *state) {
+static void check_held_out(const Booster *booster, State *state) {
     const BoostSettings *settings = booster->settings;
     double loss = mean_loss(booster, HELD_OUT);
     if (!state->grown || settings->patience <= 0 || !(loss >= state->held_out_loss)) {
@@ -209,12 +209,12 @@ static bool grow_forest(Booster *booster, const Step *step, Forest *forest, Stat
     if (state->grown)
         score_rows(booster, forest);
     survey_rows(booster, NULL, 0);
-    judge(booster, state);
+    check_held_out(booster, state);
     Grower *grower = grower_new(booster->binned, booster->settings, arena);
     while (!state->finished) {
         add_tree(booster, grower, forest_tree(forest, state->grown), state->grown);
         state->grown++;
-        judge(booster, state);
+        check_held_out(booster, state);
         double held_out = mean_loss(booster, HELD_OUT);
         Report report = {state->grown, booster->settings->trees, mean_loss(booster, FITTED), 0,
                          isnan(held_out) ? 0 : held_out};

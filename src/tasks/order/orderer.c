@@ -33,7 +33,7 @@ bool orderer_load(Section section, Arena *arena, const Orderer **loaded, Error *
         return boosted_load(section, arena, &orderer->boosted, error);
     for (PaperMethod known = 0; known < PAPER_METHODS; known++)
         if (!strcmp(method, PAPER_NAMES[known])) {
-            orderer->paper.recipe = (PaperRecipe){known, strcmp(features, "paper") != 0};
+            orderer->paper.setup = (PaperSetup){known, strcmp(features, "paper") != 0};
             return paper_load(section, &orderer->paper, error);
         }
     return fail(error, "unknown ordering method \"%s\"", method);

@@ -9,7 +9,7 @@
 enum { FINE_BINS = 1000, BINS = 10 };
 enum { PAIRS, CORRECT, CLAIMED, BIN_CELLS };
 
-static void judge_pairs(const Ordering *ordering, PairList pairs, Tally *tally) {
+static void score_pairs(const Ordering *ordering, PairList pairs, Tally *tally) {
     for (size_t i = 0; i < pairs.count; i++) {
         OrderedPair pair = pairs.items[i];
         bool correct = ordering->layers[pair.front] < ordering->layers[pair.behind];
@@ -42,7 +42,7 @@ static bool score_automatic(const Sample *sample, const Prediction *prediction, 
         if (!segment_depths(sample, &guess.graph, LEAST_SHARE * (double)PIXELS(segments), arena,
                             &depths, error))
             return false;
-        judge_pairs(&guess, pairs_by_depth(&guess.graph, depths, arena), tally);
+        score_pairs(&guess, pairs_by_depth(&guess.graph, depths, arena), tally);
     }
     double covering = segment_covering(mask, sample->notes.void_id, segments, arena);
     if (!isnan(covering))
@@ -72,7 +72,7 @@ bool order_score(const void *predictor, const Sample *sample, const Prediction *
     if (!true_pairs(sample, &graph, arena, &pairs, error) ||
         !answer_read(prediction->json, graph, arena, &guess, error))
         return false;
-    judge_pairs(&guess, pairs, tally);
+    score_pairs(&guess, pairs, tally);
     return true;
 }
 

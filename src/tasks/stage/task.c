@@ -16,7 +16,7 @@ typedef struct {
     Signature signature;
     double sharpness; /* turns scores into log probabilities */
     Linear svm;       /* zeroed for `knn` */
-    Examples examples;
+    Neighbours examples;
 } StagePredictor;
 
 static bool load_classifier(Section model, const char *method, Arena *arena,
@@ -32,7 +32,7 @@ static bool load_classifier(Section model, const char *method, Arena *arena,
         return false;
     int dims = predictor->signature.projection.components, classes = predictor->classes.count;
     return is_svm ? linear_load(section, dims, classes, &predictor->svm, error)
-                  : examples_load(section, dims, classes, &predictor->examples, error);
+                  : neighbours_load(section, dims, classes, &predictor->examples, error);
 }
 
 static bool load(Section model, Arena *arena, const void **result, Error *error) {
@@ -72,8 +72,8 @@ static void find_chances(const StagePredictor *predictor, Image photo, Arena *ar
             scores[c] = margins[c];
     } else {
         uint8_t labels[MOST_NEIGHBOURS];
-        vote_scores(labels, examples_nearest(&predictor->examples, features, NULL, labels), classes,
-                    scores);
+        vote_scores(labels, neighbours_nearest(&predictor->examples, features, NULL, labels),
+                    classes, scores);
     }
     choice_probabilities(scores, &predictor->sharpness, classes, 1, chances);
 }

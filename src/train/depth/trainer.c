@@ -127,7 +127,7 @@ static const Method METHODS[] = {
 
 #define FIELD(name) .offset = offsetof(DepthSettings, name)
 static const Option OPTIONS[] = {
-    {"steps", "N", "joint: steps of each sketch network (default: to suit the data)", OPTION_INT,
+    {"steps", "N", "joint: steps of each coarse network (default: to suit the data)", OPTION_INT,
      FIELD(steps), .least = 1, .most = 10000000},
     {"edges", "MODEL|none",
      "joint: reuse this boundary detector, or use superpixels (default: train one)", OPTION_TEXT,

@@ -41,24 +41,24 @@ BorderLabel border_label(const Majority sides[2], const float areas[2], float le
 }
 
 /* Systematic sampling: marks at even steps along the weights laid end to end. */
-RowBlock examples_draw(Examples examples, Origin origin, size_t most, float *storage) {
-    float *targets = storage + most * examples.dims, *weights = targets + most;
+RowBlock borders_draw(LabelledBorders borders, Origin origin, size_t most, float *storage) {
+    float *targets = storage + most * borders.dims, *weights = targets + most;
     RowBlock block = {origin, 0, storage, targets, weights};
     double total = 0;
-    for (int i = 0; i < examples.count; i++)
-        total += examples.labels[i].weight;
+    for (int i = 0; i < borders.count; i++)
+        total += borders.labels[i].weight;
     if (total == 0 || !most)
         return block;
     Random random = {origin.id};
     double step = total / (double)most, place = random_between(&random, 0, 1);
-    for (int i = 0; i < examples.count && block.count < most; i++) {
-        BorderLabel label = examples.labels[i];
+    for (int i = 0; i < borders.count && block.count < most; i++) {
+        BorderLabel label = borders.labels[i];
         place += fmin(label.weight / step, 1);
         if (place < 1)
             continue;
         place -= 1;
-        memcpy(storage + block.count * examples.dims, examples.features + (size_t)i * examples.dims,
-               examples.dims * sizeof(float));
+        memcpy(storage + block.count * borders.dims, borders.features + (size_t)i * borders.dims,
+               borders.dims * sizeof(float));
         targets[block.count] = label.target;
         weights[block.count++] = (float)fmax(label.weight, step);
     }

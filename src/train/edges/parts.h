@@ -30,11 +30,11 @@ typedef struct {
     const BorderLabel *labels;
     const float *features; /* count x dims */
     int count, dims;
-} Examples;
+} LabelledBorders;
 
 /* At most `most` of the examples, the heavier the likelier, weighted so as to stand for all.
  * `storage` has room for most x (dims + 2) values, and starts with the block's features. */
-RowBlock examples_draw(Examples examples, Origin origin, size_t most, float *storage);
+RowBlock borders_draw(LabelledBorders borders, Origin origin, size_t most, float *storage);
 
 /* `steps` of 0 chooses them by the size of the set. */
 bool contours_train(Job *job, int steps, Network *network, Error *error);

@@ -18,27 +18,27 @@ bool example_read(const Sample *sample, const EdgeDetector *detector, Truth trut
     return label_contacts(sample, example->view, truth, arena, &example->labels, error);
 }
 
-Bytes judge_order(const SegmentGraph *graph, const Label *labels, const float *scores,
-                  const double *places, Arena *arena) {
+Bytes order_outcomes(const SegmentGraph *graph, const Label *labels, const float *scores,
+                     const double *places, Arena *arena) {
     const float *margins = order_margins(graph, scores, places, arena);
-    Verdict *verdicts = NEW(arena, Verdict, graph->contact_count);
+    Outcome *outcomes = NEW(arena, Outcome, graph->contact_count);
     size_t count = 0;
     for (int i = 0; i < graph->contact_count; i++)
         if (labels[i].weight >= 1)
-            verdicts[count++] = (Verdict){margins[i], first_in_front(&graph->contacts[i], places) ==
+            outcomes[count++] = (Outcome){margins[i], first_in_front(&graph->contacts[i], places) ==
                                                           (labels[i].first_in_front > 0.5F)};
-    return (Bytes){verdicts, count * sizeof *verdicts};
+    return (Bytes){outcomes, count * sizeof *outcomes};
 }
 
-bool sum_verdicts(Job *job, const Bytes *verdicts, FoldSet folds, Judgement *judgement,
-                  Error *error) {
+bool evaluate_outcomes(Job *job, const Bytes *outcomes, FoldSet folds, Evaluation *evaluation,
+                       Error *error) {
     Arena bulk = team_bulk_arena(job->team);
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     int64_t pairs = 0, correct = 0;
     for (size_t i = 0; i < job->count; i++) {
         parallel_pace();
-        const Verdict *own = verdicts[i].data;
-        size_t count = in_folds(folds, job->origins[i]) ? verdicts[i].size / sizeof *own : 0;
+        const Outcome *own = outcomes[i].data;
+        size_t count = in_folds(folds, job->origins[i]) ? outcomes[i].size / sizeof *own : 0;
         float *margins = NEW(&bulk, float, 2 * count), *targets = margins + count;
         for (size_t k = 0; k < count; k++, pairs++) {
             margins[k] = own[k].margin;
@@ -50,19 +50,19 @@ bool sum_verdicts(Job *job, const Bytes *verdicts, FoldSet folds, Judgement *jud
     }
     pairs = team_total(job->team, pairs);
     correct = team_total(job->team, correct);
-    judgement->accuracy = pairs ? (double)correct / (double)pairs : NAN;
+    evaluation->accuracy = pairs ? (double)correct / (double)pairs : NAN;
     bool ok = platt_calibrate(job->team, &(Rows){blocks, job->count, 1}, TRAINING_FOLDS,
-                              &judgement->calibration, error);
+                              &evaluation->calibration, error);
     arena_free(&bulk);
     return ok;
 }
 
 void describe_orderer(Section section, const char *method, bool extended,
-                      const Judgement judgements[MASK_KINDS]) {
+                      const Evaluation evaluations[MASK_KINDS]) {
     section_set(section, "{s:s, s:{s:i, s:s}}", "method", method, "features", "version",
                 ORDER_FEATURES_VERSION, "set", extended ? "all" : "paper");
     Section confidence = section_add(section, "confidence");
     for (int kind = 0; kind < MASK_KINDS; kind++)
         section_set(confidence, "{s:[ff]}", MASK_KIND_NAMES[kind],
-                    judgements[kind].calibration.slope, judgements[kind].calibration.offset);
+                    evaluations[kind].calibration.slope, evaluations[kind].calibration.offset);
 }

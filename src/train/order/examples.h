@@ -21,21 +21,21 @@ bool example_read(const Sample *sample, const EdgeDetector *detector, Truth trut
 /* A relation that was predicted for a scored pair. */
 typedef struct {
     float margin, correct;
-} Verdict;
+} Outcome;
 
-/* An array of Verdicts, in the arena. */
-Bytes judge_order(const SegmentGraph *graph, const Label *labels, const float *scores,
-                  const double *places, Arena *arena);
+/* An array of Outcomes, in the arena. */
+Bytes order_outcomes(const SegmentGraph *graph, const Label *labels, const float *scores,
+                     const double *places, Arena *arena);
 
 typedef struct {
     double accuracy; /* NaN without pairs */
     Calibration calibration;
-} Judgement;
+} Evaluation;
 
-/* `verdicts` has an array for each of this rank's samples. Collective. */
-bool sum_verdicts(Job *job, const Bytes *verdicts, FoldSet folds, Judgement *judgement,
-                  Error *error);
+/* `outcomes` has an array for each of this rank's samples. Collective. */
+bool evaluate_outcomes(Job *job, const Bytes *outcomes, FoldSet folds, Evaluation *evaluation,
+                       Error *error);
 
 /* Sets what orderer_load reads of every method. */
 void describe_orderer(Section section, const char *method, bool extended,
-                      const Judgement judgements[MASK_KINDS]);
+                      const Evaluation evaluations[MASK_KINDS]);

@@ -63,11 +63,10 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
         boosted.edges = &edges;
         boosted.edges_hash = edges.fingerprint;
     }
-    PaperRecipe recipe = {(PaperMethod)method->variant, settings->features == FEATURES_ALL};
+    PaperSetup setup = {(PaperMethod)method->variant, settings->features == FEATURES_ALL};
     double accuracy;
-    if (method->variant == BOOSTED
-            ? !boosted_train(job, &boosted, model, NULL, &accuracy, error)
-            : !paper_train(job, recipe, settings->c, model, &accuracy, error))
+    if (method->variant == BOOSTED ? !boosted_train(job, &boosted, model, NULL, &accuracy, error)
+                                   : !paper_train(job, setup, settings->c, model, &accuracy, error))
         return false;
     if (!isnan(accuracy))
         job_set_score(job, "accuracy", accuracy, false);

@@ -120,11 +120,11 @@ static bool fit_knn(Classifier *classifier, Section section, Error *error) {
     if ((size_t)k > job->total)
         return fail(error, "--neighbours %d needs as many samples, and there are %zu", k,
                     job->total);
-    Examples examples;
+    Neighbours examples;
     if (!knn_train(job->team, &classifier->rows, classifier->classes, k, job->arena, &examples,
                    classifier->scores, error))
         return false;
-    examples_save(&examples, section);
+    neighbours_save(&examples, section);
     classifier->unseen = TRAINING_FOLDS;
     return true;
 }

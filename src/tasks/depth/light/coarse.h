@@ -1,16 +1,16 @@
-/* A first sketch of the scene, by small convolutional networks that see the thumbnail and some of
- * the cues, among them the boundaries, their order and the vanishing points. */
+/* A coarse estimate of the scene, by small U-nets that see the thumbnail and some of the cues,
+ * among them the boundaries, their order and the vanishing points. */
 #pragma once
 
 #include "model/network.h"
 #include "tasks/depth/light/evidence.h"
 
 enum {
-    SKETCH_BLOCK = 4, /* pixels of the thumbnail along a side of the network's cell */
-    SKETCH_WIDTH = THUMBNAIL_WIDTH / SKETCH_BLOCK,
-    SKETCH_HEIGHT = THUMBNAIL_HEIGHT / SKETCH_BLOCK,
-    SKETCH_CELLS = SKETCH_WIDTH * SKETCH_HEIGHT,
-    SKETCH_INPUTS = 32,
+    COARSE_BLOCK = 4, /* pixels of the thumbnail along a side of the network's cell */
+    COARSE_WIDTH = THUMBNAIL_WIDTH / COARSE_BLOCK,
+    COARSE_HEIGHT = THUMBNAIL_HEIGHT / COARSE_BLOCK,
+    COARSE_CELLS = COARSE_WIDTH * COARSE_HEIGHT,
+    COARSE_INPUTS = 32,
 };
 
 /* How a view is shown to the network; training varies all of it. */
@@ -18,43 +18,43 @@ typedef struct {
     float left, top, width, height; /* shares of the view's sides; a negative width mirrors it */
     float gains[3], gamma;
     float crispness; /* scales the finest texture, as another lens would */
-} Framing;
+} Augmentation;
 
-Framing framing_whole(void);
-Framing framing_mirrored(Framing framing);
+Augmentation augmentation_none(void);
+Augmentation augmentation_mirrored(Augmentation augmentation);
 
 /* The view's cell under each of the network's. */
-void framing_cells(Framing framing, Size grid, uint16_t cells[SKETCH_CELLS]);
+void augmentation_cells(Augmentation augmentation, Size grid, uint16_t cells[COARSE_CELLS]);
 
 typedef struct {
-    int8_t values[SKETCH_CELLS][SKETCH_INPUTS];
-} SketchInput;
+    int8_t values[COARSE_CELLS][COARSE_INPUTS];
+} CoarseInput;
 
-void sketch_input(const Cues *cues, Framing framing, SketchInput *input);
-Tensor sketch_tensor(const SketchInput *input, Arena *arena);
+void coarse_input(const Cues *cues, Augmentation augmentation, CoarseInput *input);
+Tensor coarse_tensor(const CoarseInput *input, Arena *arena);
 
 /* Without weights. */
-Network sketch_network(void);
+Network coarse_network(void);
 
 /* An answer is offset + scale * the network's output. */
 typedef struct {
     float offset, scale;
-} SketchUnit;
+} CoarseUnit;
 
-extern const SketchUnit SKETCH_UNITS[SKETCH_HEADS];
+extern const CoarseUnit COARSE_UNITS[COARSE_HEADS];
 
 /* A network that knows only rooms is far better at them than one that must know everything. */
 typedef enum { SPECIALTY_OPEN, SPECIALTY_ROOM, SPECIALTIES } Specialty;
 
 static inline Specialty specialty_of(Head head) {
-    return head == SKETCH_ROOM ? SPECIALTY_ROOM : SPECIALTY_OPEN;
+    return head == COARSE_ROOM ? SPECIALTY_ROOM : SPECIALTY_OPEN;
 }
 
 typedef struct {
     Network networks[MEMBERS][SPECIALTIES];
-} Sketchers;
+} CoarseNetworks;
 
-/* Fills in the sketch's answers: the mean over the view and its mirror image, and over the networks
+/* Fills in the coarse answers: the mean over the view and its mirror image, and over the networks
  * that have a bit in `members`. */
-void sketch_answer(const Sketchers *sketchers, unsigned members, Evidence *evidence,
+void coarse_answer(const CoarseNetworks *coarse, unsigned members, Evidence *evidence,
                    Arena *scratch);

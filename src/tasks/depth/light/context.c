@@ -6,11 +6,11 @@
 
 /* As a share of the height: the part of the picture that lies above it. */
 static float horizon_of(const Evidence *evidence, Arena *arena) {
-    return grid_mean(chance_of(evidence_plane(evidence, SKETCH_BELOW_HORIZON), -1, arena), NULL);
+    return grid_mean(chance_of(evidence_plane(evidence, COARSE_BELOW_HORIZON), -1, arena), NULL);
 }
 
 static const float *not_sky(const Evidence *evidence, Arena *arena) {
-    return chance_of(evidence_plane(evidence, SKETCH_SKY), -1, arena).values;
+    return chance_of(evidence_plane(evidence, COARSE_SKY), -1, arena).values;
 }
 
 static Plane centred(Plane values, const float *weights, Arena *arena) {
@@ -32,19 +32,19 @@ void summary_features(const Evidence *evidence, Columns *columns) {
     Arena *arena = columns->arena;
     const float *solid = not_sky(evidence, arena);
     float level = evidence->level;
-    float vote = grid_mean(evidence_plane(evidence, SKETCH_IS_ROOM), NULL);
+    float vote = grid_mean(evidence_plane(evidence, COARSE_IS_ROOM), NULL);
     const float figures[] = {
         level,
-        grid_mean(evidence_plane(evidence, SKETCH_LEVEL), NULL) - level,
+        grid_mean(evidence_plane(evidence, COARSE_LEVEL), NULL) - level,
         vote,
         vote - 3 * level,
         evidence->sigma,
         evidence->natural,
         evidence->cues->frame.support,
         horizon_of(evidence, arena),
-        grid_mean(chance_of(evidence_plane(evidence, SKETCH_SKY), 1, arena), NULL),
-        grid_mean(chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena), NULL),
-        deviation_of(evidence_plane(evidence, SKETCH_SHAPE), solid, arena),
+        grid_mean(chance_of(evidence_plane(evidence, COARSE_SKY), 1, arena), NULL),
+        grid_mean(chance_of(evidence_plane(evidence, COARSE_GROUND), 1, arena), NULL),
+        deviation_of(evidence_plane(evidence, COARSE_SHAPE), solid, arena),
     };
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         column_constant(columns, figures[i]);
@@ -72,7 +72,7 @@ static void add_surroundings(const Cues *cues, Plane answer, Columns *columns) {
 static void add_standing(const Evidence *evidence, Plane shape, Columns *columns) {
     Arena *arena = columns->arena;
     const uint16_t *segments = evidence->cues->segments[LEVEL_COARSE];
-    const float *ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 2, arena).values;
+    const float *ground = chance_of(evidence_plane(evidence, COARSE_GROUND), 2, arena).values;
     int width = shape.width, height = shape.height;
     float horizon = horizon_of(evidence, arena), *flat = NEW(arena, float, height);
     Plane drop = column_new(columns);
@@ -94,25 +94,26 @@ static void add_standing(const Evidence *evidence, Plane shape, Columns *columns
     column_difference(columns, centred(by_segment, solid, arena), shape);
 }
 
-/* Two features: how far each point's colour and texture lie from the sky's, as sketched. */
+/* Two features: how far each point's colour and texture lie from the sky's, by the coarse estimate.
+ */
 static void add_sky_likeness(const Evidence *evidence, Columns *columns) {
     static const Cue CUES[] = {CUE_POINT_LUMA, CUE_POINT_BLUE};
-    const float *sky = chance_of(evidence_plane(evidence, SKETCH_SKY), 2, columns->arena).values;
+    const float *sky = chance_of(evidence_plane(evidence, COARSE_SKY), 2, columns->arena).values;
     for (size_t i = 0; i < COUNT_OF(CUES); i++)
         column_add(columns, centred(cue_plane(evidence->cues, CUES[i]), sky, columns->arena));
 }
 
 void point_features(const Evidence *evidence, Columns *columns) {
-    Plane shape = centred(evidence_plane(evidence, SKETCH_SHAPE), not_sky(evidence, columns->arena),
+    Plane shape = centred(evidence_plane(evidence, COARSE_SHAPE), not_sky(evidence, columns->arena),
                           columns->arena);
     local_features(evidence->cues, columns);
-    add_surroundings(evidence->cues, evidence_plane(evidence, SKETCH_SKY), columns);
-    add_surroundings(evidence->cues, evidence_plane(evidence, SKETCH_GROUND), columns);
-    add_surroundings(evidence->cues, evidence_plane(evidence, SKETCH_ROOM), columns);
+    add_surroundings(evidence->cues, evidence_plane(evidence, COARSE_SKY), columns);
+    add_surroundings(evidence->cues, evidence_plane(evidence, COARSE_GROUND), columns);
+    add_surroundings(evidence->cues, evidence_plane(evidence, COARSE_ROOM), columns);
     add_surroundings(evidence->cues, shape, columns);
     add_standing(evidence, shape, columns);
     add_sky_likeness(evidence, columns);
-    float room = grid_mean(evidence_plane(evidence, SKETCH_ROOM), NULL);
+    float room = grid_mean(evidence_plane(evidence, COARSE_ROOM), NULL);
     column_constant(columns, evidence->level - room);
     column_constant(columns, evidence->answers[HEAD_IS_ROOM][0]);
     column_constant(columns, evidence->natural);
@@ -126,7 +127,7 @@ void error_features(const Evidence *evidence, Columns *columns) {
     column_constant(columns, deviation_of(depth, NULL, arena));
     column_constant(columns, evidence->answers[HEAD_IS_ROOM][0]);
     column_add(columns, plane_blur(cue_plane(evidence->cues, CUE_BOUNDARIES), 1, arena));
-    column_add(columns, evidence_plane(evidence, SKETCH_GROUND));
+    column_add(columns, evidence_plane(evidence, COARSE_GROUND));
     Plane drop = column_new(columns);
     for (int y = 0, i = 0; y < depth.height; y++)
         for (int x = 0; x < depth.width; x++, i++)

@@ -10,20 +10,20 @@
 /* Depths are natural logarithms of metres, and yes or no is log odds. */
 typedef enum {
     /* The networks': */
-    SKETCH_SKY,
-    SKETCH_GROUND,
-    SKETCH_BELOW_HORIZON,
-    SKETCH_IS_ROOM,
-    SKETCH_LEVEL,
-    SKETCH_SHAPE,
-    SKETCH_ROOM,
-    SKETCH_HEADS,
+    COARSE_SKY,
+    COARSE_GROUND,
+    COARSE_BELOW_HORIZON,
+    COARSE_IS_ROOM,
+    COARSE_LEVEL,
+    COARSE_SHAPE,
+    COARSE_ROOM,
+    COARSE_HEADS,
     /* The trees', for the whole photograph, in the first cell: */
-    HEAD_IS_ROOM = SKETCH_HEADS,
+    HEAD_IS_ROOM = COARSE_HEADS,
     HEAD_LEVEL, /* what to add to the scene estimator's */
     /* The trees', at each point: */
     HEAD_SKY,
-    HEAD_ROOM, /* what to add to the sketch, here and in the next */
+    HEAD_ROOM, /* what to add to the coarse estimate, here and in the next */
     HEAD_SHAPE,
     HEAD_ERROR, /* the mean size of the error that is left */
     HEAD_COUNT,

@@ -13,7 +13,7 @@ enum {
 
 /* The cues at and around each point, its place, and its segments' extents. */
 void local_features(const Cues *cues, Columns *columns);
-/* Those, and the sketch at and around the point. */
+/* Those, and the coarse estimate at and around the point. */
 void point_features(const Evidence *evidence, Columns *columns);
 
 void summary_features(const Evidence *evidence, Columns *columns);

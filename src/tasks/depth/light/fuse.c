@@ -78,7 +78,7 @@ static Plane solve_sky(const Evidence *evidence, Arena *arena) {
     float *bonds[2], doubt = is_blank(evidence->cues) ? INFINITY : 5 * room_chance(evidence);
     bind_points(evidence->cues, SKY_BOND, bonds, arena);
     for (size_t i = 0; i < PIXELS(grid); i++) {
-        float both = (evidence->answers[HEAD_SKY][i] + evidence->answers[SKETCH_SKY][i]) / 2;
+        float both = (evidence->answers[HEAD_SKY][i] + evidence->answers[COARSE_SKY][i]) / 2;
         odds[i] = CLAMP(both - doubt, -5, 5);
         trust[i] = 1;
     }
@@ -86,8 +86,8 @@ static Plane solve_sky(const Evidence *evidence, Arena *arena) {
     return field_solve(&field, 1e-2f, arena);
 }
 
-Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena) {
-    Plane depth = evidence_plane(evidence, as_room ? SKETCH_ROOM : SKETCH_SHAPE);
+Plane corrected_coarse(const Evidence *evidence, bool as_room, Arena *arena) {
+    Plane depth = evidence_plane(evidence, as_room ? COARSE_ROOM : COARSE_SHAPE);
     depth.values = NEW_COPY(arena, float, depth.values, PIXELS(depth));
     add_scaled(depth.values, evidence->answers[as_room ? HEAD_ROOM : HEAD_SHAPE], 1, PIXELS(depth));
     return depth;
@@ -96,7 +96,7 @@ Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena) {
 /* A patch of another colour is seldom a figure when it is on the ground, or in a picture full of
  * straight lines, where it is paint, a shadow or a window. */
 static void bring_figures_forward(const Evidence *evidence, Plane shape, Arena *arena) {
-    const float *ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena).values;
+    const float *ground = chance_of(evidence_plane(evidence, COARSE_GROUND), 1, arena).values;
     float pull = FIGURE_PULL / (1 + (float)square(evidence->cues->frame.support / MANY_LINES));
     for (size_t i = 0; i < PIXELS(shape); i++)
         shape.values[i] -= pull * (1 - 0.85f * ground[i]) * evidence->cues->values[CUE_FIGURE][i];
@@ -104,14 +104,14 @@ static void bring_figures_forward(const Evidence *evidence, Plane shape, Arena *
 
 Fusion fuse_answers(const Evidence *evidence, Arena *arena) {
     Plane sky = solve_sky(evidence, arena);
-    Plane room = corrected_sketch(evidence, true, arena),
-          blend = corrected_sketch(evidence, false, arena);
+    Plane room = corrected_coarse(evidence, true, arena),
+          blend = corrected_coarse(evidence, false, arena);
     const float *solid = chance_of(sky, -2, arena).values;
     float indoors = room_chance(evidence);
     bring_figures_forward(evidence, blend, arena);
     for (size_t i = 0; i < PIXELS(blend); i++)
         blend.values[i] += indoors * (room.values[i] - blend.values[i]);
-    Plane ground = chance_of(evidence_plane(evidence, SKETCH_GROUND), 1, arena);
+    Plane ground = chance_of(evidence_plane(evidence, COARSE_GROUND), 1, arena);
     for (size_t i = 0; i < PIXELS(ground); i++)
         ground.values[i] = (1 - indoors) * MAX(4 * ground.values[i] - 3, 0);
     Plane depth = solve_surface(evidence->cues, blend, solid, ground.values, arena);

@@ -10,7 +10,7 @@
 #include "tasks/depth/light/evidence.h"
 
 /* A room's depth or an open scene's shape, as the trees leave it. */
-Plane corrected_sketch(const Evidence *evidence, bool as_room, Arena *arena);
+Plane corrected_coarse(const Evidence *evidence, bool as_room, Arena *arena);
 
 typedef struct {
     Plane log_depth;

@@ -48,7 +48,7 @@ static bool estimate(const void *state, const Query *query, Arena *arena, DepthE
     cues_measure(&view, arena, cues);
     Evidence *evidence = evidence_new(cues, scene_estimate(joint->scene, query->photo, arena),
                                       scene_estimator_classes(joint->scene).count, arena);
-    sketch_answer(&joint->heads.sketchers, ALL_MEMBERS, evidence, arena);
+    coarse_answer(&joint->heads.coarse, ALL_MEMBERS, evidence, arena);
     for (int round = 0; round < ROUND_ERROR + query->wants_uncertainty; round++)
         round_answer(round, &joint->heads, ALL_MEMBERS, evidence, arena);
     Fusion fusion = refine_to_pixels(&view, fuse_answers(evidence, arena), arena);

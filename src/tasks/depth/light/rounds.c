@@ -48,8 +48,8 @@ void heads_save(const Heads *heads, Section section) {
     for (int member = 0; member < MEMBERS; member++) {
         Section own = section_add(section, MEMBER_NAMES[member]);
         for (int i = 0; i < SPECIALTIES; i++)
-            network_save(&heads->sketchers.networks[member][i], section_add(own, NETWORK_NAMES[i]));
-        for (Head head = SKETCH_HEADS; head < HEAD_COUNT; head++)
+            network_save(&heads->coarse.networks[member][i], section_add(own, NETWORK_NAMES[i]));
+        for (Head head = COARSE_HEADS; head < HEAD_COUNT; head++)
             forest_save(heads->forests[head][member], section_add(own, head_name(head)));
     }
 }
@@ -61,8 +61,8 @@ bool heads_load(Section section, Arena *arena, Heads *heads, Error *error) {
         if (!section_find(section, MEMBER_NAMES[member], &own, error))
             return false;
         for (int i = 0; i < SPECIALTIES; i++) {
-            Network *network = &heads->sketchers.networks[member][i];
-            *network = sketch_network();
+            Network *network = &heads->coarse.networks[member][i];
+            *network = coarse_network();
             if (!section_find(own, NETWORK_NAMES[i], &part, error) ||
                 !network_load(part, network, error))
                 return false;

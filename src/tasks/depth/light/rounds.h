@@ -1,5 +1,5 @@
 /* The joint method's rounds of boosted trees. Each round has its own features, which read the
- * sketch and the answers of the rounds before it. */
+ * coarse estimate and the answers of the rounds before it. */
 #pragma once
 
 #include "model/trees.h"
@@ -8,9 +8,9 @@
 
 enum { ROUND_SUMMARY, ROUND_POINTS, ROUND_ERROR, ROUND_COUNT };
 
-/* All that the joint method learns itself. The sketch's heads have no forests. */
+/* All that the joint method learns itself. The coarse heads have no forests. */
 typedef struct {
-    Sketchers sketchers;
+    CoarseNetworks coarse;
     const Forest *forests[HEAD_COUNT][MEMBERS];
 } Heads;
 

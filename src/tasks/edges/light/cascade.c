@@ -42,7 +42,7 @@ Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena) {
     return (Fragments){regions, outlines, mosaic};
 }
 
-static float *judge_arcs(const Forest *forest, Mosaic mosaic, Arena *arena) {
+static float *classify_arcs(const Forest *forest, Mosaic mosaic, Arena *arena) {
     float *beliefs = NEW(arena, float, mosaic.arc_count);
     forest_predict(forest, arc_cues(mosaic, arena), mosaic.arc_count, beliefs);
     for (int i = 0; i < mosaic.arc_count; i++)
@@ -69,7 +69,7 @@ Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *a
     Merging merging = {first, sets_new(first.tile_count, arena), sets_new(first.arc_count, arena),
                        NULL, NEW_ZERO(arena, float, first.arc_count)};
     for (int round = 0; round < rounds; round++) {
-        const float *beliefs = judge_arcs(cascade->forests[round], merging.mosaic, arena);
+        const float *beliefs = classify_arcs(cascade->forests[round], merging.mosaic, arena);
         if (round == 0)
             merging.first_beliefs = beliefs;
         for (int i = 0; i < first.arc_count; i++)

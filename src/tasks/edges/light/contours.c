@@ -106,7 +106,8 @@ typedef struct {
 
 static const View VIEWS[] = {{1, false, 0.36F}, {1, true, 0.36F}, {0.6F, false, 0.28F}};
 
-static Tensor look(const Network *network, Image photo, View view, Contours *sums, Arena *arena) {
+static Tensor add_view(const Network *network, Image photo, View view, Contours *sums,
+                       Arena *arena) {
     int width = (int)ceilf(view.scale * (float)photo.width);
     int height = (int)ceilf(view.scale * (float)photo.height);
     Image seen = image_resize(photo, width, height, arena);
@@ -138,7 +139,7 @@ Contours find_contours(const Network *network, Image photo, Arena *arena) {
         .cells = cells_over(photo, arena)};
     for (size_t i = 0; i < COUNT_OF(VIEWS); i++) {
         ArenaMark mark = arena_mark(arena);
-        Tensor cells = look(network, photo, VIEWS[i], &contours, arena);
+        Tensor cells = add_view(network, photo, VIEWS[i], &contours, arena);
         if (i == 0)
             memcpy(contours.cells.values, cells.values, tensor_size(cells) * sizeof(float));
         arena_rewind(arena, mark);

@@ -8,16 +8,16 @@ const char *const PAPER_NAMES[PAPER_METHODS] = {"bf", "ja", "pbf", "pjf", "com",
 
 enum { PROPOSED_DIMS = BOUNDARY_DIMS + CONVEXITY_BINS };
 
-int paper_boundary_dims(PaperRecipe recipe) {
-    if (recipe.method == PAPER_JA || recipe.method == PAPER_PJF)
+int paper_boundary_dims(PaperSetup setup) {
+    if (setup.method == PAPER_JA || setup.method == PAPER_PJF)
         return 0;
-    return recipe.method == PAPER_BF ? BOUNDARY_DIMS : PROPOSED_DIMS + recipe.extended * SIDE_CUES;
+    return setup.method == PAPER_BF ? BOUNDARY_DIMS : PROPOSED_DIMS + setup.extended * SIDE_CUES;
 }
 
-int paper_branch_dims(PaperRecipe recipe) {
-    if (recipe.method < PAPER_PJF)
+int paper_branch_dims(PaperSetup setup) {
+    if (setup.method < PAPER_PJF)
         return 0;
-    return JUNCTION_DIMS + (recipe.method == PAPER_PJF ? 0 : PROPOSED_DIMS);
+    return JUNCTION_DIMS + (setup.method == PAPER_PJF ? 0 : PROPOSED_DIMS);
 }
 
 /* PROPOSED_DIMS values for each side. */
@@ -65,7 +65,7 @@ static float *branch_rows(const View *view, const PaperRows *found, const float 
     return rows;
 }
 
-PaperRows paper_rows(PaperRecipe recipe, const View *view, Arena *arena) {
+PaperRows paper_rows(PaperSetup setup, const View *view, Arena *arena) {
     const SegmentGraph *graph = &view->graph;
     int *triples = NEW(arena, int, graph->junction_count);
     PaperRows rows = {.triples = triples};
@@ -73,12 +73,12 @@ PaperRows paper_rows(PaperRecipe recipe, const View *view, Arena *arena) {
         if (graph->junctions[i].degree == 3)
             triples[rows.triple_count++] = i;
     const float *sides = NULL;
-    if (paper_boundary_dims(recipe)) {
+    if (paper_boundary_dims(setup)) {
         sides = describe_sides(view, arena);
-        rows.boundaries = boundary_rows(view, sides, paper_boundary_dims(recipe), arena);
+        rows.boundaries = boundary_rows(view, sides, paper_boundary_dims(setup), arena);
     }
-    if (paper_branch_dims(recipe))
-        rows.branches = branch_rows(view, &rows, sides, paper_branch_dims(recipe), arena);
+    if (paper_branch_dims(setup))
+        rows.branches = branch_rows(view, &rows, sides, paper_branch_dims(setup), arena);
     return rows;
 }
 
@@ -89,10 +89,9 @@ static bool load_part(Section parent, const char *name, int dims, Linear *linear
 }
 
 bool paper_load(Section section, PaperModel *model, Error *error) {
-    return load_part(section, "boundaries", paper_boundary_dims(model->recipe), &model->boundaries,
+    return load_part(section, "boundaries", paper_boundary_dims(model->setup), &model->boundaries,
                      error) &&
-           load_part(section, "branches", paper_branch_dims(model->recipe), &model->branches,
-                     error);
+           load_part(section, "branches", paper_branch_dims(model->setup), &model->branches, error);
 }
 
 /* For each contact, the mean score of its boundaries by length. It turns `rows` about. */
@@ -157,7 +156,7 @@ static void vote_by_rank(const PaperModel *model, const SegmentGraph *graph, con
         Side side = triple->junction->branches[i];
         float margin = scores[i] - scores[(i + 1) % 3];
         float own = toward_left(side, contact_scores[side_boundary(graph, side)->contact]);
-        triple->margins[i] = model->recipe.extended ? own + junction_say * margin : margin;
+        triple->margins[i] = model->setup.extended ? own + junction_say * margin : margin;
     }
 }
 
@@ -178,8 +177,8 @@ static void keep_strongest(const SegmentGraph *graph, const Triple *triples, int
 
 const float *paper_scores(const PaperModel *model, const View *view, Arena *arena) {
     const SegmentGraph *graph = &view->graph;
-    PaperMethod method = model->recipe.method;
-    PaperRows rows = paper_rows(model->recipe, view, arena);
+    PaperMethod method = model->setup.method;
+    PaperRows rows = paper_rows(model->setup, view, arena);
     float *scores = rows.boundaries
                         ? classify_boundaries(&model->boundaries, graph, rows.boundaries, arena)
                         : lean_to_smaller(graph, arena);

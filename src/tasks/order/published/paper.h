@@ -26,11 +26,11 @@ typedef struct {
     /* Beyond the paper: the classifier of `pbf`, `com` and `global` also sees the pair cues, and
      * has a say at every junction. */
     bool extended;
-} PaperRecipe;
+} PaperSetup;
 
 /* 0 when the method has no such rows. */
-int paper_boundary_dims(PaperRecipe recipe);
-int paper_branch_dims(PaperRecipe recipe);
+int paper_boundary_dims(PaperSetup setup);
+int paper_branch_dims(PaperSetup setup);
 
 /* The arena owns them. */
 typedef struct {
@@ -40,14 +40,14 @@ typedef struct {
     float *branches;    /* three rows for each of those */
 } PaperRows;
 
-PaperRows paper_rows(PaperRecipe recipe, const View *view, Arena *arena);
+PaperRows paper_rows(PaperSetup setup, const View *view, Arena *arena);
 
 typedef struct {
-    PaperRecipe recipe;
+    PaperSetup setup;
     Linear boundaries, branches;
 } PaperModel;
 
-/* The recipe is set. */
+/* The setup is set. */
 bool paper_load(Section section, PaperModel *model, Error *error);
 
 /* A score for each contact, in the arena. */

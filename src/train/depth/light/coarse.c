@@ -11,52 +11,55 @@ static const double LEARNING_RATE = 0.015;
 /* A crop looks much like a nearer view, and is taught as one: this far, in the logarithms. */
 static const float NEARER_BY_ZOOM = 0.7f;
 
-/* How a head's output is judged: by cross-entropy if `width` is 0, else by Huber's loss. */
+/* A head's loss is cross-entropy if `width` is 0, or else, with errors e and Huber's loss H,
+ *
+ *     sum H(e[i] - scale_invariance * mean e) + gradient_matching * sum H(e[j] - e[i])
+ *
+ * over cells i, and cells j two further right or down. */
 typedef struct {
     float weight, width;
-    float forgiven; /* the share of the mean error that does not count */
-    float slopes;   /* the weight of errors in the differences between cells */
-} Judge;
+    float scale_invariance, gradient_matching;
+} HeadLoss;
 
-static const Judge JUDGES[SKETCH_HEADS] = {
-    [SKETCH_SKY] = {0.6f, 0, 0, 0},
-    [SKETCH_GROUND] = {0.2f, 0, 0, 0},
-    [SKETCH_BELOW_HORIZON] = {0.2f, 0, 0, 0},
-    [SKETCH_IS_ROOM] = {0.08f, 0, 0, 0},
-    [SKETCH_LEVEL] = {0.15f, 0.6f, 0, 0},
-    [SKETCH_ROOM] = {1, 0.2f, 0.5f, 0.5f},
-    [SKETCH_SHAPE] = {0.5f, 0.3f, 0.9f, 0.5f},
+static const HeadLoss LOSSES[COARSE_HEADS] = {
+    [COARSE_SKY] = {0.6f, 0, 0, 0},
+    [COARSE_GROUND] = {0.2f, 0, 0, 0},
+    [COARSE_BELOW_HORIZON] = {0.2f, 0, 0, 0},
+    [COARSE_IS_ROOM] = {0.08f, 0, 0, 0},
+    [COARSE_LEVEL] = {0.15f, 0.6f, 0, 0},
+    [COARSE_ROOM] = {1, 0.2f, 0.5f, 0.5f},
+    [COARSE_SHAPE] = {0.5f, 0.3f, 0.9f, 0.5f},
 };
 
 typedef struct {
-    SketchInput input;
-    float targets[SKETCH_HEADS][SKETCH_CELLS], weights[SKETCH_HEADS];
-} Card;
+    CoarseInput input;
+    float targets[COARSE_HEADS][COARSE_CELLS], weights[COARSE_HEADS];
+} Crop;
 
 /* What one specialty learns from. A sample may be in it several times. */
 typedef struct {
     Specialty specialty;
-    LIST(const Example *) examples;
+    LIST(const TrainingView *) views;
     LIST(Origin) origins;
-} Deck;
+} Sampler;
 
 static float draw_factor(Random *random, double low, double high) {
     return (float)exp(random_between(random, low, high));
 }
 
 /* Lamps give a room a cast that a better camera would remove, so rooms also go towards grey. */
-static void draw_colours(const Example *example, Random *random, Framing *framing) {
+static void draw_colours(const TrainingView *view, Random *random, Augmentation *augmentation) {
     double sums[3] = {1, 1, 1};
-    for (size_t i = 0; i < sizeof example->cues->thumbnail; i += 3 * 31)
+    for (size_t i = 0; i < sizeof view->cues->thumbnail; i += 3 * 31)
         for (int channel = 0; channel < 3; channel++)
-            sums[channel] += example->cues->thumbnail[i + channel];
-    double greying = example->truth->room == 1 ? fmax(random_between(random, -0.5, 1.1), 0) : 0;
+            sums[channel] += view->cues->thumbnail[i + channel];
+    double greying = view->truth->room == 1 ? fmax(random_between(random, -0.5, 1.1), 0) : 0;
     float exposure = draw_factor(random, -0.2, 0.15);
     for (int channel = 0; channel < 3; channel++)
-        framing->gains[channel] = exposure * draw_factor(random, -0.06, 0.06) *
-                                  (float)pow(sums[1] / sums[channel], greying);
-    framing->gamma = draw_factor(random, -0.25, 0.25);
-    framing->crispness = draw_factor(random, -0.3, 0.3);
+        augmentation->gains[channel] = exposure * draw_factor(random, -0.06, 0.06) *
+                                       (float)pow(sums[1] / sums[channel], greying);
+    augmentation->gamma = draw_factor(random, -0.25, 0.25);
+    augmentation->crispness = draw_factor(random, -0.3, 0.3);
 }
 
 static float draw_start(Random *random, float span) {
@@ -65,104 +68,106 @@ static float draw_start(Random *random, float span) {
                    random_between(random, -overhang, MAX(1 - span, 0) + overhang));
 }
 
-static void draw_card(const void *context, size_t index, Random *random, void *destination) {
-    const Deck *deck = context;
-    const Example *example = deck->examples.items[index];
-    Card *card = destination;
+static void draw_crop(const void *context, size_t index, Random *random, void *destination) {
+    const Sampler *sampler = context;
+    const TrainingView *view = sampler->views.items[index];
+    Crop *crop = destination;
     float zoom = draw_factor(random, -0.3, 0), stretch = draw_factor(random, -0.07, 0.07);
-    Framing framing = {.width = zoom * stretch, .height = zoom / stretch};
-    framing.left = draw_start(random, framing.width);
-    framing.top = draw_start(random, framing.height);
-    draw_colours(example, random, &framing);
+    Augmentation augmentation = {.width = zoom * stretch, .height = zoom / stretch};
+    augmentation.left = draw_start(random, augmentation.width);
+    augmentation.top = draw_start(random, augmentation.height);
+    draw_colours(view, random, &augmentation);
     if (random_below(random, 2))
-        framing = framing_mirrored(framing);
-    sketch_input(example->cues, framing, &card->input);
-    uint16_t cells[SKETCH_CELLS];
-    framing_cells(framing, example->cues->grid, cells);
-    for (Head head = 0; head < SKETCH_HEADS; head++)
-        if (specialty_of(head) == deck->specialty)
-            card->weights[head] =
-                lesson_targets(head, example, cells, SKETCH_CELLS, card->targets[head], NULL);
+        augmentation = augmentation_mirrored(augmentation);
+    coarse_input(view->cues, augmentation, &crop->input);
+    uint16_t cells[COARSE_CELLS];
+    augmentation_cells(augmentation, view->cues->grid, cells);
+    for (Head head = 0; head < COARSE_HEADS; head++)
+        if (specialty_of(head) == sampler->specialty)
+            crop->weights[head] =
+                head_targets(head, view, cells, COARSE_CELLS, crop->targets[head], NULL);
     float nearer = NEARER_BY_ZOOM * logf(zoom);
-    for (int i = 0; i < SKETCH_CELLS; i++)
-        card->targets[SKETCH_ROOM][i] += nearer;
+    for (int i = 0; i < COARSE_CELLS; i++)
+        crop->targets[COARSE_ROOM][i] += nearer;
 }
 
-static Tensor card_input(const void *context, const void *card, Arena *arena) {
+static Tensor crop_input(const void *context, const void *crop, Arena *arena) {
     (void)context;
-    return sketch_tensor(&((const Card *)card)->input, arena);
+    return coarse_tensor(&((const Crop *)crop)->input, arena);
 }
 
 /* The slope of Huber's loss, and 0 for NaN. */
-static INLINE float pull_of(float error, float width) {
-    float pull = error / width;
-    return pull > 1 ? 1 : pull < -1 ? -1 : isnan(pull) ? 0 : pull;
+static INLINE float huber_slope(float error, float width) {
+    float slope = error / width;
+    return slope > 1 ? 1 : slope < -1 ? -1 : isnan(slope) ? 0 : slope;
 }
 
-/* Both kinds of loss set `pulls` to their slopes, and return the mean size of an error. */
-static float judge_odds(const float *targets, const float *answers, float *pulls) {
+/* Both kinds of loss set `gradient`, and return the mean size of an error. */
+static float cross_entropy(const float *targets, const float *answers, float *gradient) {
     float sum = 0;
-    for (int i = 0; i < SKETCH_CELLS; i++) {
-        pulls[i] = isnan(targets[i]) ? 0 : 1 / (1 + expf(-CLAMP(answers[i], -15, 15))) - targets[i];
-        sum += fabsf(pulls[i]);
+    for (int i = 0; i < COARSE_CELLS; i++) {
+        gradient[i] =
+            isnan(targets[i]) ? 0 : 1 / (1 + expf(-CLAMP(answers[i], -15, 15))) - targets[i];
+        sum += fabsf(gradient[i]);
     }
-    return sum / SKETCH_CELLS;
+    return sum / COARSE_CELLS;
 }
 
-KERNEL static float judge_values(Judge judge, const float *targets, const float *answers,
-                                 float *pulls) {
+KERNEL static float huber_loss(HeadLoss loss, const float *targets, const float *answers,
+                               float *gradient) {
     enum { REACH = 2 };
-    float errors[SKETCH_CELLS], sum = 0, size = 0, known = 1e-6f, pulled = 0;
-    for (int i = 0; i < SKETCH_CELLS; i++) {
+    float errors[COARSE_CELLS], sum = 0, size = 0, known = 1e-6f, total = 0;
+    for (int i = 0; i < COARSE_CELLS; i++) {
         errors[i] = answers[i] - targets[i];
         if (!isnan(errors[i]))
             sum += errors[i], size += fabsf(errors[i]), known++;
     }
-    for (int i = 0; i < SKETCH_CELLS; i++)
-        pulled += pulls[i] = pull_of(errors[i] - judge.forgiven * sum / known, judge.width);
-    for (int i = 0; i < SKETCH_CELLS; i++)
-        pulls[i] -= isnan(errors[i]) ? 0 : judge.forgiven * pulled / known;
+    for (int i = 0; i < COARSE_CELLS; i++)
+        total += gradient[i] =
+            huber_slope(errors[i] - loss.scale_invariance * sum / known, loss.width);
+    for (int i = 0; i < COARSE_CELLS; i++)
+        gradient[i] -= isnan(errors[i]) ? 0 : loss.scale_invariance * total / known;
     for (int down = 0; down < 2; down++)
-        for (int y = 0; y < SKETCH_HEIGHT - down * REACH; y++) {
-            int first = y * SKETCH_WIDTH, stride = down ? REACH * SKETCH_WIDTH : REACH;
-            for (int i = first; i < first + SKETCH_WIDTH - !down * REACH; i++) {
-                float pull =
-                    judge.slopes * pull_of(errors[i + stride] - errors[i], judge.width / 2);
-                pulls[i + stride] += pull;
-                pulls[i] -= pull;
+        for (int y = 0; y < COARSE_HEIGHT - down * REACH; y++) {
+            int first = y * COARSE_WIDTH, stride = down ? REACH * COARSE_WIDTH : REACH;
+            for (int i = first; i < first + COARSE_WIDTH - !down * REACH; i++) {
+                float slope = loss.gradient_matching *
+                              huber_slope(errors[i + stride] - errors[i], loss.width / 2);
+                gradient[i + stride] += slope;
+                gradient[i] -= slope;
             }
         }
     return size / known;
 }
 
 /* The figure that it reports is the weighted sum of the heads' mean errors. */
-static double card_loss(const void *context, const void *example, Tensor output, Tensor slope,
+static double crop_loss(const void *context, const void *example, Tensor output, Tensor slope,
                         Arena *scratch) {
     (void)context, (void)scratch;
-    const Card *card = example;
+    const Crop *crop = example;
     double loss = 0;
-    for (Head head = 0; head < SKETCH_HEADS; head++) {
-        float weight = JUDGES[head].weight * card->weights[head];
+    for (Head head = 0; head < COARSE_HEADS; head++) {
+        float weight = LOSSES[head].weight * crop->weights[head];
         if (weight == 0)
             continue;
-        SketchUnit unit = SKETCH_UNITS[head];
-        float answers[SKETCH_CELLS], pulls[SKETCH_CELLS];
-        for (int y = 0, i = 0; y < SKETCH_HEIGHT; y++)
-            for (int x = 0; x < SKETCH_WIDTH; x++, i++)
+        CoarseUnit unit = COARSE_UNITS[head];
+        float answers[COARSE_CELLS], gradient[COARSE_CELLS];
+        for (int y = 0, i = 0; y < COARSE_HEIGHT; y++)
+            for (int x = 0; x < COARSE_WIDTH; x++, i++)
                 answers[i] = unit.offset + unit.scale * tensor_cell(output, x, y)[head];
-        loss += weight * (JUDGES[head].width > 0
-                              ? judge_values(JUDGES[head], card->targets[head], answers, pulls)
-                              : judge_odds(card->targets[head], answers, pulls));
-        for (int y = 0, i = 0; y < SKETCH_HEIGHT; y++)
-            for (int x = 0; x < SKETCH_WIDTH; x++, i++)
-                tensor_cell(slope, x, y)[head] = weight * unit.scale / SKETCH_CELLS * pulls[i];
+        loss += weight * (LOSSES[head].width > 0
+                              ? huber_loss(LOSSES[head], crop->targets[head], answers, gradient)
+                              : cross_entropy(crop->targets[head], answers, gradient));
+        for (int y = 0, i = 0; y < COARSE_HEIGHT; y++)
+            for (int x = 0; x < COARSE_WIDTH; x++, i++)
+                tensor_cell(slope, x, y)[head] = weight * unit.scale / COARSE_CELLS * gradient[i];
     }
     return loss;
 }
 
 /* How often a sample is drawn in each epoch. Labelled regions stand for real outdoor photographs,
  * which are scarce. */
-static int copies_of(const Truth *truth, Specialty specialty) {
+static int copies_of(const ViewTruth *truth, Specialty specialty) {
     if (specialty == SPECIALTY_ROOM)
         return truth->room == 1 && truth->measured;
     if (isnan(truth->mean_log_depth))
@@ -173,17 +178,17 @@ static int copies_of(const Truth *truth, Specialty specialty) {
 }
 
 /* Returns the number of training samples in it, on all ranks. */
-static int64_t fill_deck(Team *team, const Examples *examples, Arena *arena, Deck *deck) {
+static int64_t fill_sampler(Team *team, const ViewSet *views, Arena *arena, Sampler *sampler) {
     int64_t samples = 0;
-    for (size_t i = 0; i < examples->count; i++) {
+    for (size_t i = 0; i < views->count; i++) {
         parallel_pace();
-        const Example *example = &examples->items[i];
-        int copies = copies_of(example->truth, deck->specialty);
-        samples += copies && in_folds(TRAINING_FOLDS, example->origin);
+        const TrainingView *view = &views->items[i];
+        int copies = copies_of(view->truth, sampler->specialty);
+        samples += copies && in_folds(TRAINING_FOLDS, view->origin);
         for (int copy = 0; copy < copies; copy++) {
-            PUSH(arena, deck->examples, example);
-            PUSH(arena, deck->origins,
-                 (Origin){hash_mix(example->origin.id, copy), example->origin.fold});
+            PUSH(arena, sampler->views, view);
+            PUSH(arena, sampler->origins,
+                 (Origin){hash_mix(view->origin.id, copy), view->origin.fold});
         }
     }
     return team_total(team, samples);
@@ -194,25 +199,30 @@ static int steps_for(int64_t samples) {
     return (int)CLAMP(samples * MIN(samples / 16, STEPS_PER_SAMPLE), LEAST_STEPS, MOST_STEPS);
 }
 
-bool sketches_train(Team *team, const Examples *examples, int steps, Arena *arena,
-                    Sketchers *sketchers, Error *error) {
-    static const char *const NAMES[SPECIALTIES] = {"sketch of open scenes", "sketch of rooms"};
+bool coarse_train(Team *team, const ViewSet *views, int steps, Arena *arena, CoarseNetworks *coarse,
+                  Error *error) {
+    static const char *const NAMES[SPECIALTIES] = {"network for open scenes", "network for rooms"};
     for (Specialty specialty = 0; specialty < SPECIALTIES; specialty++) {
 
-        Deck deck = {.specialty = specialty};
-        int64_t samples = fill_deck(team, examples, arena, &deck);
-        DescentProblem problem = {deck.origins.items, deck.origins.count, &deck,    sizeof(Card),
-                                  draw_card,          card_input,         card_loss};
+        Sampler sampler = {.specialty = specialty};
+        int64_t samples = fill_sampler(team, views, arena, &sampler);
+        DescentProblem problem = {sampler.origins.items,
+                                  sampler.origins.count,
+                                  &sampler,
+                                  sizeof(Crop),
+                                  draw_crop,
+                                  crop_input,
+                                  crop_loss};
         for (int member = 0; member < MEMBERS; member++) {
             DescentSettings settings = {
                 .name = NAMES[specialty],
-                .folds = TRAINING_FOLDS & ~examples->unseen[member],
+                .folds = TRAINING_FOLDS & ~views->unseen[member],
                 .steps = steps ? steps : steps_for(samples),
                 .batch = BATCH,
                 .rate = LEARNING_RATE,
-                .seed = hash_mix(examples->seed, member * SPECIALTIES + specialty)};
-            Network *network = &sketchers->networks[member][specialty];
-            *network = sketch_network();
+                .seed = hash_mix(views->seed, member * SPECIALTIES + specialty)};
+            Network *network = &coarse->networks[member][specialty];
+            *network = coarse_network();
 
             if (!descent_train(team, &problem, &settings, arena, network, error))
                 return false;

@@ -1,4 +1,4 @@
-/* Training the networks that sketch a scene, on views that are cropped, mirrored and recoloured. */
+/* Training the coarse networks, on views that are cropped, mirrored and recoloured. */
 #pragma once
 
 #include "learn/team.h"
@@ -6,5 +6,5 @@
 #include "train/depth/light/targets.h"
 
 /* With 0 `steps`, their number follows the data. The arena owns the weights. Collective. */
-bool sketches_train(Team *team, const Examples *examples, int steps, Arena *arena,
-                    Sketchers *sketchers, Error *error);
+bool coarse_train(Team *team, const ViewSet *views, int steps, Arena *arena, CoarseNetworks *coarse,
+                  Error *error);

@@ -11,17 +11,17 @@ enum { POINTS = 400 };
 typedef struct {
     uint16_t *cells;
     float *features, *targets, *weights;
-} Lesson;
+} PointRows;
 
 typedef struct {
     const Job *job;
-    const Examples *examples;
+    const ViewSet *views;
     Heads *heads;
     int round;
     Head head;
-    Lesson *lessons;
+    PointRows *points;
     RowBlock *blocks;
-} School;
+} Training;
 
 static BoostSettings settings_for(Head head) {
     static const struct {
@@ -51,124 +51,124 @@ static BoostSettings settings_for(Head head) {
 /* One point from each of as many equal runs of cells. */
 static bool gather_rows(void *context, size_t index, Arena *scratch, Error *error) {
     (void)error;
-    const School *school = context;
-    const Example *example = &school->examples->items[index];
-    if (!example->evidence)
+    const Training *training = context;
+    const TrainingView *view = &training->views->items[index];
+    if (!view->evidence)
         return true;
-    const Columns *columns = round_features(school->round, example->evidence, scratch);
-    Random random = {hash_mix(hash_mix(school->examples->seed, example->origin.id), school->round)};
-    Lesson lesson = school->lessons[index];
-    size_t count = school->blocks[index].count, total = PIXELS(columns->grid);
+    const Columns *columns = round_features(training->round, view->evidence, scratch);
+    Random random = {hash_mix(hash_mix(training->views->seed, view->origin.id), training->round)};
+    PointRows points = training->points[index];
+    size_t count = training->blocks[index].count, total = PIXELS(columns->grid);
     for (size_t i = 0; i < count; i++) {
-        lesson.cells[i] = (uint16_t)((i * total + random_below(&random, total)) / count);
+        points.cells[i] = (uint16_t)((i * total + random_below(&random, total)) / count);
         for (int feature = 0; feature < columns->count; feature++)
-            *lesson.features++ = columns->items[feature][lesson.cells[i]];
+            *points.features++ = columns->items[feature][points.cells[i]];
     }
     return true;
 }
 
-static Rows rows_of(const School *school) {
-    return (Rows){school->blocks, school->examples->count, ROUNDS[school->round].dims};
+static Rows rows_of(const Training *training) {
+    return (Rows){training->blocks, training->views->count, ROUNDS[training->round].dims};
 }
 
-static bool each_example(School *school, const char *name, ParallelBody *body, Error *error) {
-    return job_for_each(school->job, name, school->examples->count, body, school, error);
+static bool each_view(Training *training, const char *name, ParallelBody *body, Error *error) {
+    return job_for_each(training->job, name, training->views->count, body, training, error);
 }
 
-static bool bin_rows(School *school, Arena *bulk, BinnedRows **binned, Error *error) {
-    const Examples *examples = school->examples;
-    school->lessons = NEW(bulk, Lesson, examples->count);
-    school->blocks = NEW(bulk, RowBlock, examples->count);
-    Rows rows = rows_of(school);
-    for (size_t i = 0; i < examples->count; i++) {
+static bool bin_rows(Training *training, Arena *bulk, BinnedRows **binned, Error *error) {
+    const ViewSet *views = training->views;
+    training->points = NEW(bulk, PointRows, views->count);
+    training->blocks = NEW(bulk, RowBlock, views->count);
+    Rows rows = rows_of(training);
+    for (size_t i = 0; i < views->count; i++) {
         parallel_pace();
-        size_t count = !examples->items[i].evidence     ? 0
-                       : school->round == ROUND_SUMMARY ? 1
-                                                        : POINTS;
-        Lesson lesson = {NEW(bulk, uint16_t, count), NEW(bulk, float, count *rows.dims),
-                         NEW_ZERO(bulk, float, count), NEW_ZERO(bulk, float, count)};
-        school->lessons[i] = lesson;
-        school->blocks[i] =
-            (RowBlock){examples->items[i].origin, count, lesson.features, lesson.targets, NULL};
+        size_t count = !views->items[i].evidence          ? 0
+                       : training->round == ROUND_SUMMARY ? 1
+                                                          : POINTS;
+        PointRows points = {NEW(bulk, uint16_t, count), NEW(bulk, float, count *rows.dims),
+                            NEW_ZERO(bulk, float, count), NEW_ZERO(bulk, float, count)};
+        training->points[i] = points;
+        training->blocks[i] =
+            (RowBlock){views->items[i].origin, count, points.features, points.targets, NULL};
     }
-    return each_example(school, "features for trees", gather_rows, error) &&
-           boost_bin(school->job->team, &rows, bulk, binned, error);
+    return each_view(training, "features for trees", gather_rows, error) &&
+           boost_bin(training->job->team, &rows, bulk, binned, error);
 }
 
-static bool set_lesson(void *context, size_t index, Arena *scratch, Error *error) {
+static bool set_targets(void *context, size_t index, Arena *scratch, Error *error) {
     (void)error;
-    const School *school = context;
-    Lesson lesson = school->lessons[index];
-    size_t count = school->blocks[index].count;
-    school->blocks[index].weights = lesson.weights;
+    const Training *training = context;
+    PointRows points = training->points[index];
+    size_t count = training->blocks[index].count;
+    training->blocks[index].weights = points.weights;
     if (!count)
         return true;
-    float weight = lesson_targets(school->head, &school->examples->items[index], lesson.cells,
-                                  count, lesson.targets, scratch);
+    float weight = head_targets(training->head, &training->views->items[index], points.cells, count,
+                                points.targets, scratch);
     for (size_t i = 0; i < count; i++) {
-        bool known = weight > 0 && !isnan(lesson.targets[i]);
-        lesson.targets[i] = known ? lesson.targets[i] : 0;
-        lesson.weights[i] = known ? weight : 0;
+        bool known = weight > 0 && !isnan(points.targets[i]);
+        points.targets[i] = known ? points.targets[i] : 0;
+        points.weights[i] = known ? weight : 0;
     }
     return true;
 }
 
-static bool train_head(School *school, BinnedRows *binned, Error *error) {
-    if (!each_example(school, "targets for trees", set_lesson, error))
+static bool train_head(Training *training, BinnedRows *binned, Error *error) {
+    if (!each_view(training, "targets for trees", set_targets, error))
         return false;
-    Rows rows = rows_of(school);
+    Rows rows = rows_of(training);
     boost_retarget(binned, &rows);
     for (int member = 0; member < MEMBERS; member++) {
-        Split split = {TRAINING_FOLDS & ~school->examples->unseen[member], 0};
-        BoostSettings settings = settings_for(school->head);
-        settings.seed = hash_mix(school->examples->seed, school->head * MEMBERS + member);
+        Split split = {TRAINING_FOLDS & ~training->views->unseen[member], 0};
+        BoostSettings settings = settings_for(training->head);
+        settings.seed = hash_mix(training->views->seed, training->head * MEMBERS + member);
         BoostResult result;
-        if (!boost_train(school->job->team, binned, split, &settings, school->job->arena, &result,
-                         error))
+        if (!boost_train(training->job->team, binned, split, &settings, training->job->arena,
+                         &result, error))
             return false;
-        school->heads->forests[school->head][member] = result.forest;
+        training->heads->forests[training->head][member] = result.forest;
     }
     return true;
 }
 
-/* The members that did not see an example; all of them, if each or none did. */
-static unsigned strangers_to(const Examples *examples, const Example *example) {
+/* The members that did not see a view; all of them, if each or none did. */
+static unsigned members_without(const ViewSet *views, const TrainingView *view) {
     unsigned members = 0;
     for (int member = 0; member < MEMBERS; member++)
-        members |= (unsigned)in_folds(examples->unseen[member], example->origin) << member;
+        members |= (unsigned)in_folds(views->unseen[member], view->origin) << member;
     return members ? members : ALL_MEMBERS;
 }
 
-/* Before the first round, it is the sketch that answers. */
-static bool answer_example(void *context, size_t index, Arena *scratch, Error *error) {
+/* Before the first round, the coarse networks answer. */
+static bool answer_view(void *context, size_t index, Arena *scratch, Error *error) {
     (void)error;
-    const School *school = context;
-    const Example *example = &school->examples->items[index];
-    unsigned members = strangers_to(school->examples, example);
-    if (example->evidence && school->round < 0)
-        sketch_answer(&school->heads->sketchers, members, example->evidence, scratch);
-    else if (example->evidence)
-        round_answer(school->round, school->heads, members, example->evidence, scratch);
+    const Training *training = context;
+    const TrainingView *view = &training->views->items[index];
+    unsigned members = members_without(training->views, view);
+    if (view->evidence && training->round < 0)
+        coarse_answer(&training->heads->coarse, members, view->evidence, scratch);
+    else if (view->evidence)
+        round_answer(training->round, training->heads, members, view->evidence, scratch);
     return true;
 }
 
-static bool train_round(School *school, Arena *bulk, Error *error) {
+static bool train_round(Training *training, Arena *bulk, Error *error) {
     BinnedRows *binned;
-    if (!bin_rows(school, bulk, &binned, error))
+    if (!bin_rows(training, bulk, &binned, error))
         return false;
-    const Round *round = &ROUNDS[school->round];
-    for (school->head = round->first; school->head < round->end; school->head++)
-        if (!train_head(school, binned, error))
+    const Round *round = &ROUNDS[training->round];
+    for (training->head = round->first; training->head < round->end; training->head++)
+        if (!train_head(training, binned, error))
             return false;
-    return each_example(school, "answers of trees", answer_example, error);
+    return each_view(training, "answers of trees", answer_view, error);
 }
 
-bool forests_train(const Job *job, const Examples *examples, Heads *heads, Error *error) {
-    School school = {.job = job, .examples = examples, .heads = heads, .round = -1};
-    bool ok = each_example(&school, "sketches", answer_example, error);
-    for (school.round = 0; ok && school.round < ROUND_COUNT; school.round++) {
+bool forests_train(const Job *job, const ViewSet *views, Heads *heads, Error *error) {
+    Training training = {.job = job, .views = views, .heads = heads, .round = -1};
+    bool ok = each_view(&training, "coarse estimates", answer_view, error);
+    for (training.round = 0; ok && training.round < ROUND_COUNT; training.round++) {
         Arena bulk = team_bulk_arena(job->team);
-        ok = train_round(&school, &bulk, error);
+        ok = train_round(&training, &bulk, error);
         arena_free(&bulk);
     }
     return ok;

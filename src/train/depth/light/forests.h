@@ -6,5 +6,5 @@
 #include "train/job.h"
 
 /* Given the networks, fills in the forests, which the job's arena owns, and all the answers of the
- * examples that have evidence. Collective. */
-bool forests_train(const Job *job, const Examples *examples, Heads *heads, Error *error);
+ * views that have evidence. Collective. */
+bool forests_train(const Job *job, const ViewSet *views, Heads *heads, Error *error);

@@ -23,7 +23,7 @@ typedef struct {
     EdgeTraining edges;
     OrderTraining order;
     double field_of_view;
-} Viewer;
+} Extraction;
 
 bool joint_can_use(const Sample *sample) {
     const Notes *notes = &sample->notes;
@@ -33,16 +33,18 @@ bool joint_can_use(const Sample *sample) {
 
 static bool extract_view(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                          Record *record, Error *error) {
-    const Viewer *viewer = context;
+    const Extraction *extraction = context;
     Image photo;
     if (!sample_photo(sample, DEPTH_LEAST_PIXELS, scratch, &photo, error))
         return false;
-    Segmenter segmenter = {viewer->edges.by_fold[origin.fold], viewer->order.by_fold[origin.fold]};
+    Segmenter segmenter = {extraction->edges.by_fold[origin.fold],
+                           extraction->order.by_fold[origin.fold]};
     Size full = {sample->width, sample->height};
-    Camera camera = camera_resolve(sample->camera, full.width, full.height, viewer->field_of_view);
+    Camera camera =
+        camera_resolve(sample->camera, full.width, full.height, extraction->field_of_view);
     DepthView view = depth_view_new(segmenter, photo, full, camera, scratch);
     Cues *cues = NEW(scratch, Cues, 1);
-    Truth *truth = NEW_ZERO(scratch, Truth, 1);
+    ViewTruth *truth = NEW_ZERO(scratch, ViewTruth, 1);
     cues_measure(&view, scratch, cues);
     record->parts[RECORD_CUES] = (Bytes){cues, sizeof *cues};
     record->parts[RECORD_TRUTH] = (Bytes){truth, sizeof *truth};
@@ -76,22 +78,22 @@ static bool count_masks(Job *job, int64_t counts[MASK_COUNTS], Error *error) {
 }
 
 /* Each part sees only out-of-fold output of the one before it. */
-static bool learn_segmenter(Job *job, const DepthSettings *settings, Section model, Viewer *viewer,
-                            uint64_t *fingerprint, Error *error) {
+static bool learn_segmenter(Job *job, const DepthSettings *settings, Section model,
+                            Extraction *extraction, uint64_t *fingerprint, Error *error) {
     int64_t masks[MASK_COUNTS] = {0};
     if (!count_masks(job, masks, error))
         return false;
     if (settings->edges ? strcmp(settings->edges, "none") == 0 : !masks[WITH_MASK])
         return true;
     Section edges = section_add(model, "edges");
-    if (!(settings->edges ? edges_reuse(job, settings->edges, edges, &viewer->edges, error)
-                          : edges_train(job, edges, &viewer->edges, error)))
+    if (!(settings->edges ? edges_reuse(job, settings->edges, edges, &extraction->edges, error)
+                          : edges_train(job, edges, &extraction->edges, error)))
         return false;
-    *fingerprint = viewer->edges.fingerprint;
+    *fingerprint = extraction->edges.fingerprint;
     if (settings->no_order || !masks[WITH_ORDER])
         return true;
     Section order = section_add(model, "order");
-    if (!order_train(job, &viewer->edges, *fingerprint, order, &viewer->order, error))
+    if (!order_train(job, &extraction->edges, *fingerprint, order, &extraction->order, error))
         return false;
     *fingerprint = hash_mix(*fingerprint, section_hash(order));
     return true;
@@ -103,7 +105,7 @@ static FoldSet choose_folds(const Job *job, const Record *records, FoldSet unsee
     for (size_t i = 0; i < job->count; i++) {
         parallel_pace();
         with_depth[job->origins[i].fold] +=
-            ((const Truth *)records[i].parts[RECORD_TRUTH].data)->measured;
+            ((const ViewTruth *)records[i].parts[RECORD_TRUTH].data)->measured;
     }
     job->team->sum(job->team, with_depth, FOLDS);
     bool enough = true;
@@ -116,36 +118,36 @@ static FoldSet choose_folds(const Job *job, const Record *records, FoldSet unsee
 
 static bool learn_heads(Job *job, const Record *records, const SceneTraining *scene, int steps,
                         Arena *bulk, Section model, Error *error) {
-    Example *items = NEW(bulk, Example, job->count);
-    Examples examples = {.count = job->count, .items = items, .seed = job->seed};
-    FoldSet answered = choose_folds(job, records, examples.unseen);
+    TrainingView *items = NEW(bulk, TrainingView, job->count);
+    ViewSet views = {.count = job->count, .items = items, .seed = job->seed};
+    FoldSet answered = choose_folds(job, records, views.unseen);
     for (size_t i = 0; i < job->count; i++) {
         parallel_pace();
         const Bytes *parts = records[i].parts;
-        items[i] =
-            (Example){job->origins[i], parts[RECORD_CUES].data, parts[RECORD_TRUTH].data, NULL};
+        items[i] = (TrainingView){job->origins[i], parts[RECORD_CUES].data,
+                                  parts[RECORD_TRUTH].data, NULL};
         if (in_folds(answered, job->origins[i]))
             items[i].evidence =
                 evidence_new(items[i].cues, scene->out_of_fold[i], scene->classes.count, bulk);
     }
 
     Heads heads;
-    if (!sketches_train(job->team, &examples, steps, job->arena, &heads.sketchers, error) ||
-        !forests_train(job, &examples, &heads, error))
+    if (!coarse_train(job->team, &views, steps, job->arena, &heads.coarse, error) ||
+        !forests_train(job, &views, &heads, error))
         return false;
     heads_save(&heads, section_add(model, "heads"));
-    return report_held_out(job, &examples, model, error);
+    return report_held_out(job, &views, model, error);
 }
 
 bool joint_learn(Job *job, const DepthBasis *basis, Section model, Error *error) {
     SceneTraining scene;
-    Viewer viewer = {.field_of_view = basis->field_of_view};
+    Extraction extraction = {.field_of_view = basis->field_of_view};
     Pass pass = {
-        .name = "depth cues", .extract = extract_view, .context = &viewer, .uses_fold = true};
+        .name = "depth cues", .extract = extract_view, .context = &extraction, .uses_fold = true};
     if (!scene_train(job, "stage", section_add(model, "scene"), &scene, error) ||
-        !learn_segmenter(job, basis->settings, model, &viewer, &pass.fingerprint, error))
+        !learn_segmenter(job, basis->settings, model, &extraction, &pass.fingerprint, error))
         return false;
-    pass.fingerprint = hash_bytes(pass.fingerprint, &viewer.field_of_view, sizeof(double));
+    pass.fingerprint = hash_bytes(pass.fingerprint, &extraction.field_of_view, sizeof(double));
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error) &&

@@ -6,7 +6,7 @@
 
 /* Each figure is a ratio of two sums, at each of three steps. */
 enum { FIGURE_ROOM, FIGURE_SHAPE, FIGURE_LEVEL, FIGURE_SKY, FIGURES };
-enum { STEP_SKETCH, STEP_TREES, STEP_SOLVE, STEPS };
+enum { STEP_COARSE, STEP_TREES, STEP_SOLVE, STEPS };
 
 typedef struct {
     double sum, count;
@@ -17,12 +17,12 @@ typedef struct {
 } Sums;
 
 typedef struct {
-    const Examples *examples;
+    const ViewSet *views;
     FoldSet folds;
-} Jury;
+} Evaluation;
 
 /* The mean error in log10, about its own mean if `is_shape`. */
-static Ratio depth_error(const Truth *truth, const float *depth, size_t cells, bool is_shape) {
+static Ratio depth_error(const ViewTruth *truth, const float *depth, size_t cells, bool is_shape) {
     double sum = 0, count = 0, size = 0;
     for (size_t i = 0; i < cells; i++)
         if (!isnan(truth->log_depth[i]))
@@ -33,7 +33,7 @@ static Ratio depth_error(const Truth *truth, const float *depth, size_t cells, b
     return count > 0 ? (Ratio){M_LOG10E * size / count, 1} : (Ratio){0};
 }
 
-static Ratio sky_overlap(const Truth *truth, const float *log_odds, size_t cells) {
+static Ratio sky_overlap(const ViewTruth *truth, const float *log_odds, size_t cells) {
     Ratio overlap = {0};
     for (size_t i = 0; i < cells; i++)
         if (!isnan(truth->sky[i])) {
@@ -43,26 +43,25 @@ static Ratio sky_overlap(const Truth *truth, const float *log_odds, size_t cells
     return overlap;
 }
 
-static void judge_example(void *context, size_t index, double *terms, Arena *scratch) {
-    const Jury *jury = context;
-    const Example *example = &jury->examples->items[index];
-    if (!in_folds(jury->folds, example->origin))
+static void score_view(void *context, size_t index, double *terms, Arena *scratch) {
+    const Evaluation *evaluation = context;
+    const TrainingView *view = &evaluation->views->items[index];
+    if (!in_folds(evaluation->folds, view->origin))
         return;
-    const Evidence *evidence = example->evidence;
-    const Truth *truth = example->truth;
-    size_t cells = PIXELS(example->cues->grid);
+    const Evidence *evidence = view->evidence;
+    const ViewTruth *truth = view->truth;
+    size_t cells = PIXELS(view->cues->grid);
     bool is_room = truth->room == 1;
     Fusion fused = fuse_answers(evidence, scratch);
     const float *depths[STEPS] = {
-        evidence->answers[is_room ? SKETCH_ROOM : SKETCH_SHAPE],
-        corrected_sketch(evidence, is_room, scratch).values,
+        evidence->answers[is_room ? COARSE_ROOM : COARSE_SHAPE],
+        corrected_coarse(evidence, is_room, scratch).values,
         fused.log_depth.values,
     };
-    const float *skies[STEPS] = {evidence->answers[SKETCH_SKY], evidence->answers[HEAD_SKY],
+    const float *skies[STEPS] = {evidence->answers[COARSE_SKY], evidence->answers[HEAD_SKY],
                                  fused.sky.values};
-    float sketched = grid_mean(evidence_plane(evidence, SKETCH_LEVEL), NULL);
-    float levels[STEPS] = {sketched, evidence->level + evidence->answers[HEAD_LEVEL][0],
-                           fused.level};
+    float coarse = grid_mean(evidence_plane(evidence, COARSE_LEVEL), NULL);
+    float levels[STEPS] = {coarse, evidence->level + evidence->answers[HEAD_LEVEL][0], fused.level};
     Sums *sums = (Sums *)terms;
     for (int step = 0; step < STEPS; step++) {
         if (truth->measured || !is_room)
@@ -76,14 +75,14 @@ static void judge_example(void *context, size_t index, double *terms, Arena *scr
     }
 }
 
-bool report_held_out(Job *job, const Examples *examples, Section model, Error *error) {
+bool report_held_out(Job *job, const ViewSet *views, Section model, Error *error) {
     static const char *const NAMES[FIGURES] = {"room_log10", "shape_log10", "scale_log10",
                                                "sky_iou"};
-    Jury jury = {examples, job->tuning.held_out & 1U << FOLD_VALIDATE};
-    for (int member = 0; member < MEMBERS && !(jury.folds >> FOLD_VALIDATE); member++)
-        jury.folds |= examples->unseen[member];
+    Evaluation evaluation = {views, job->tuning.held_out & 1U << FOLD_VALIDATE};
+    for (int member = 0; member < MEMBERS && !(evaluation.folds >> FOLD_VALIDATE); member++)
+        evaluation.folds |= views->unseen[member];
     Sums sums;
-    if (!team_sum_samples(job->team, examples->count, judge_example, &jury, (double *)&sums,
+    if (!team_sum_samples(job->team, views->count, score_view, &evaluation, (double *)&sums,
                           sizeof sums / sizeof(double), error))
         return false;
     Section held_out = section_add(model, "held_out");
@@ -94,9 +93,9 @@ bool report_held_out(Job *job, const Examples *examples, Section model, Error *e
         double values[STEPS];
         for (int step = 0; step < STEPS; step++)
             values[step] = ratios[step].sum / fmax(ratios[step].count, 1);
-        job_say(job, "held-out %s: %.4f by the sketch, %.4f with the trees, %.4f when solved",
-                NAMES[figure], values[STEP_SKETCH], values[STEP_TREES], values[STEP_SOLVE]);
-        section_set(held_out, "{s:{s:f, s:f, s:f}}", NAMES[figure], "sketch", values[STEP_SKETCH],
+        job_say(job, "held-out %s: %.4f by the networks, %.4f with the trees, %.4f when solved",
+                NAMES[figure], values[STEP_COARSE], values[STEP_TREES], values[STEP_SOLVE]);
+        section_set(held_out, "{s:{s:f, s:f, s:f}}", NAMES[figure], "sketch", values[STEP_COARSE],
                     "trees", values[STEP_TREES], "solved", values[STEP_SOLVE]);
         job_set_score(job, NAMES[figure], values[STEP_SOLVE], figure != FIGURE_SKY);
     }

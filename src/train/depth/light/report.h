@@ -6,4 +6,4 @@
 
 /* Tells the user, sets the job's score, and puts the figures under "held_out". They are for the
  * samples of --validate if there are any, else for the members' unseen folds. Collective. */
-bool report_held_out(Job *job, const Examples *examples, Section model, Error *error);
+bool report_held_out(Job *job, const ViewSet *views, Section model, Error *error);

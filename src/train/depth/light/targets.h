@@ -8,18 +8,18 @@
 typedef struct {
     Origin origin;
     const Cues *cues;
-    const Truth *truth;
+    const ViewTruth *truth;
     Evidence *evidence; /* with out-of-fold answers; NULL unless the trees learn from it */
-} Example;
+} TrainingView;
 
 typedef struct {
     size_t count;
-    const Example *items;
+    const TrainingView *items;
     FoldSet unseen[MEMBERS]; /* by each member */
     uint64_t seed;
-} Examples;
+} ViewSet;
 
 /* Writes a target for each of `cells`, NaN where there is none, and returns their weight. With a
- * weight of 0 it writes nothing. The sketch's heads need no evidence and no scratch. */
-float lesson_targets(Head head, const Example *example, const uint16_t *cells, size_t count,
-                     float *targets, Arena *scratch);
+ * weight of 0 it writes nothing. The coarse heads need no evidence and no scratch. */
+float head_targets(Head head, const TrainingView *view, const uint16_t *cells, size_t count,
+                   float *targets, Arena *scratch);

@@ -27,7 +27,7 @@ static float sky_by_stage(const char *stage, int row, int rows) {
 
 /* `depth` and `mask` have the view's size, or are zeroed. */
 static void read_points(const Notes *notes, Size grid, Plane depth, LabelMap mask, Arena *scratch,
-                        Truth *truth) {
+                        ViewTruth *truth) {
     LabelMap segments = label_map_new(scratch, grid.width, grid.height);
     for (int row = 0, cell = 0; row < grid.height; row++)
         for (int column = 0; column < grid.width; column++, cell++) {
@@ -59,7 +59,7 @@ static float is_room(const Notes *notes, double mean_depth) {
     return mean_depth < LARGEST_ROOM;
 }
 
-bool truth_read(const Sample *sample, Size grid, Arena *scratch, Truth *truth, Error *error) {
+bool truth_read(const Sample *sample, Size grid, Arena *scratch, ViewTruth *truth, Error *error) {
     const Notes *notes = &sample->notes;
     int width = CELL * grid.width, height = CELL * grid.height;
     Plane depth = {0};
@@ -77,10 +77,10 @@ bool truth_read(const Sample *sample, Size grid, Arena *scratch, Truth *truth, E
             return false;
         mask = label_map_resize(mask, width, height, scratch);
     }
-    *truth = (Truth){.horizon = (float)((notes->horizon + 0.5) / sample->height),
-                     .level = (float)log(mean_depth),
-                     .room = is_room(notes, mean_depth),
-                     .measured = depth.values};
+    *truth = (ViewTruth){.horizon = (float)((notes->horizon + 0.5) / sample->height),
+                         .level = (float)log(mean_depth),
+                         .room = is_room(notes, mean_depth),
+                         .measured = depth.values};
     read_points(notes, grid, depth, mask, scratch, truth);
     return true;
 }

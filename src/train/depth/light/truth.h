@@ -12,6 +12,6 @@ typedef struct {
     float level;                               /* the log of the mean depth */
     float room;                                /* 0 or 1 */
     bool measured;
-} Truth;
+} ViewTruth;
 
-bool truth_read(const Sample *sample, Size grid, Arena *scratch, Truth *truth, Error *error);
+bool truth_read(const Sample *sample, Size grid, Arena *scratch, ViewTruth *truth, Error *error);

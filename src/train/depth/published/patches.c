@@ -25,29 +25,28 @@ typedef struct {
     const Record *records;
     PatchModel model;
     RegressionLoss loss;
-} Examples;
+} PatchSet;
 
 static int columns_of(const Record *record) {
     return (int)(record->parts[PATCH_RECORD_TRUTH].size / (PATCH_ROWS * sizeof(float)));
 }
 
-static size_t fill_patches(const Examples *examples, size_t sample, int y, int first, int stride,
+static size_t fill_patches(const PatchSet *set, size_t sample, int y, int first, int stride,
                            float *rows) {
-    const Bytes *parts = examples->records[sample].parts;
-    Patches patches = {columns_of(&examples->records[sample]), parts[PATCH_RECORD_LOGS].data};
+    const Bytes *parts = set->records[sample].parts;
+    Patches patches = {columns_of(&set->records[sample]), parts[PATCH_RECORD_LOGS].data};
     const float *truth = parts[PATCH_RECORD_TRUTH].data;
     const float *surfaces = parts[PATCH_RECORD_SURFACES].data;
     const int32_t *segments = parts[PATCH_RECORD_SEGMENTS].data;
-    size_t count = 0, size = patch_model_dims(&examples->model) + REGRESSION_EXTRA;
+    size_t count = 0, size = patch_model_dims(&set->model) + REGRESSION_EXTRA;
     for (int x = first; x < patches.columns; x += stride) {
         int patch = y * patches.columns + x;
         if (isnan(truth[patch]))
             continue;
         float *row = rows + size * count++;
         patch_model_features(
-            &examples->model, patches, x, y,
-            examples->model.with_surfaces ? surfaces + segments[patch] * SURFACE_FEATURES : NULL,
-            row);
+            &set->model, patches, x, y,
+            set->model.with_surfaces ? surfaces + segments[patch] * SURFACE_FEATURES : NULL, row);
         row[size - 1] = truth[patch];
     }
     return count;
@@ -58,15 +57,15 @@ static size_t fill_depths(const void *context, size_t sample, int y, float *rows
 }
 
 static size_t fill_spreads(const void *context, size_t sample, int y, float *rows) {
-    const Examples *examples = context;
-    int first = (int)((examples->job->origins[sample].id + y) % SPREAD_STRIDE);
-    size_t count = fill_patches(examples, sample, y, first, SPREAD_STRIDE, rows);
-    size_t size = patch_model_dims(&examples->model) + 1;
+    const PatchSet *set = context;
+    int first = (int)((set->job->origins[sample].id + y) % SPREAD_STRIDE);
+    size_t count = fill_patches(set, sample, y, first, SPREAD_STRIDE, rows);
+    size_t size = patch_model_dims(&set->model) + 1;
     for (size_t i = 0; i < count; i++, rows += size + 1) {
-        float residual = dot(rows, examples->model.depth_weights + y * size, size) - rows[size];
-        rows[size] = examples->loss == REGRESS_SQUARED    ? residual * residual
-                     : examples->loss == REGRESS_ABSOLUTE ? fabsf(residual)
-                                                          : fabsf(expm1f(residual));
+        float residual = dot(rows, set->model.depth_weights + y * size, size) - rows[size];
+        rows[size] = set->loss == REGRESS_SQUARED    ? residual * residual
+                     : set->loss == REGRESS_ABSOLUTE ? fabsf(residual)
+                                                     : fabsf(expm1f(residual));
     }
     return count;
 }
@@ -83,12 +82,12 @@ bool patch_model_train(Job *job, const DepthSettings *settings, const Record *re
                        bool with_surfaces, RegressionLoss loss, Section section, Error *error) {
     PatchLayout layout = {settings->scales, settings->powers, !settings->no_neighbours,
                           !settings->no_column};
-    Examples examples = {job, records, {layout, .with_surfaces = with_surfaces}, loss};
-    int dims = patch_model_dims(&examples.model);
+    PatchSet set = {job, records, {layout, .with_surfaces = with_surfaces}, loss};
+    int dims = patch_model_dims(&set.model);
     float *depths = NEW(job->arena, float, PATCH_ROWS *(dims + 1));
     float *spreads = NEW(job->arena, float, PATCH_ROWS *(dims + 1));
-    examples.model.depth_weights = depths;
-    examples.model.spread_weights = spreads;
+    set.model.depth_weights = depths;
+    set.model.spread_weights = spreads;
     Regression problem = {.name = "depths of patches",
                           .samples = job->count,
                           .origins = job->origins,
@@ -97,8 +96,8 @@ bool patch_model_train(Job *job, const DepthSettings *settings, const Record *re
                           .most_rows = 1,
                           .reach = PATCH_REACH,
                           .fill = fill_depths,
-                          .context = &examples,
-                          .mirror = mirror_of(&examples.model, job->arena)};
+                          .context = &set,
+                          .mirror = mirror_of(&set.model, job->arena)};
     for (size_t i = 0; i < job->count; i++)
         problem.most_rows = MAX(problem.most_rows, (size_t)columns_of(&records[i]));
     Ridge ridge;
@@ -110,7 +109,7 @@ bool patch_model_train(Job *job, const DepthSettings *settings, const Record *re
     problem.most_rows = problem.most_rows / SPREAD_STRIDE + 1;
     if (!regression_fit_nonnegative(job->team, &problem, spreads, error))
         return false;
-    patch_model_save(&examples.model, section);
+    patch_model_save(&set.model, section);
     section_set(section_add(section, "training"), "{s:f}", "ridge", ridge.ridge);
     if (!isnan(ridge.held_out_rms))
         job_set_score(job, "patch_rms_log10", M_LOG10E * ridge.held_out_rms, true);

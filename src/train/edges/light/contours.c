@@ -27,11 +27,11 @@ static bool keep_photo(const void *context, const Sample *sample, Origin origin,
 typedef struct {
     const Bytes *photos;
     double variety;
-} Album;
+} CropSource;
 
 static void draw_crop(const void *context, size_t sample, Random *random, void *example) {
-    const Album *album = context;
-    crop_draw(album->photos[sample].data, album->variety, random, example);
+    const CropSource *source = context;
+    crop_draw(source->photos[sample].data, source->variety, random, example);
 }
 
 static Tensor crop_input(const void *context, const void *example, Arena *arena) {
@@ -159,8 +159,8 @@ static bool fit(Job *job, const Record *records, int steps, Network *network, Er
     if (!steps)
         steps = (int)CLAMP(EPOCHS * pixels / BATCH / CROP_PIXELS, LEAST_STEPS, MOST_STEPS);
     double epochs = (double)steps * BATCH * CROP_PIXELS / (double)pixels;
-    Album album = {masked, fmin(epochs / EPOCHS_FOR_FULL_VARIETY, 1)};
-    DescentProblem problem = {origins,   count,      &album,   sizeof(Crop),
+    CropSource source = {masked, fmin(epochs / EPOCHS_FOR_FULL_VARIETY, 1)};
+    DescentProblem problem = {origins,   count,      &source,  sizeof(Crop),
                               draw_crop, crop_input, crop_loss};
     DescentSettings settings = {"contour network", job->tuning.fit, steps, BATCH,
                                 LEARNING_RATE,     job->seed};

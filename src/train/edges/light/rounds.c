@@ -16,13 +16,13 @@ enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
 typedef struct {
     const Cascade *cascade;
     FoldSet seen; /* by the network */
-} Survey;
+} Extraction;
 
 static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
-    const Survey *survey = context;
-    Cascade cascade = *survey->cascade;
-    cascade.upside_down = in_folds(survey->seen, origin);
+    const Extraction *extraction = context;
+    Cascade cascade = *extraction->cascade;
+    cascade.upside_down = in_folds(extraction->seen, origin);
     MaskedPhoto masked;
     if (!masked_photo_read(sample, scratch, &masked, error))
         return false;
@@ -87,8 +87,8 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
                                            mosaic.tiles[tiles.second].sums[TILE_AREA]},
                                  mosaic.arcs[i].sums[ARC_LENGTH]);
     }
-    Examples examples = {labels, arc_cues(mosaic, scratch), mosaic.arc_count, ARC_DIMS};
-    *block = examples_draw(examples, block->origin, block->count, round->storage[sample]);
+    LabelledBorders borders = {labels, arc_cues(mosaic, scratch), mosaic.arc_count, ARC_DIMS};
+    *block = borders_draw(borders, block->origin, block->count, round->storage[sample]);
     return true;
 }
 
@@ -136,9 +136,9 @@ bool rounds_train(Job *job, Cascade *cascade, Error *error) {
     const Network *network = &cascade->network;
     Arena bulk = team_bulk_arena(job->team);
     size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
-    Survey survey = {cascade, job->tuning.fit};
-    Pass pass = {"small regions", keep_mosaic, &survey,
-                 hash_bytes(survey.seen, network->weights, weight_bytes), true};
+    Extraction extraction = {cascade, job->tuning.fit};
+    Pass pass = {"small regions", keep_mosaic, &extraction,
+                 hash_bytes(extraction.seen, network->weights, weight_bytes), true};
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error);
     for (int round = 0; ok && round < CASCADE_ROUNDS; round++)

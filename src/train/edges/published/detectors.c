@@ -51,8 +51,8 @@ static bool keep_boundaries(const void *context, const Sample *sample, Origin or
                                  (float)found.graph.boundaries[i].length);
     }
     size_t most = MIN((size_t)count, extraction->most);
-    RowBlock block = examples_draw((Examples){labels, found.features, count, dims}, origin, most,
-                                   NEW(scratch, float, (dims + 2) * most));
+    RowBlock block = borders_draw((LabelledBorders){labels, found.features, count, dims}, origin,
+                                  most, NEW(scratch, float, (dims + 2) * most));
     record->parts[PART_FEATURES] = (Bytes){block.features, block.count * dims * sizeof(float)};
     record->parts[PART_TARGETS] = (Bytes){block.targets, block.count * sizeof(float)};
     record->parts[PART_WEIGHTS] = (Bytes){block.weights, block.count * sizeof(float)};

@@ -75,7 +75,7 @@ typedef struct {
     BinnedRows *binned;
     const Forest *forests[FOLDS + 1]; /* each without that fold; the last with all */
     Linear stages[MASK_KINDS];
-    Judgement judgements[MASK_KINDS];
+    Evaluation evaluations[MASK_KINDS];
 } Training;
 
 /* On a small set, trees in shorter steps vary less from one seed to the next, and warped views make
@@ -186,7 +186,7 @@ static bool grow_forests(Training *training, Error *error) {
     enum { LEAST_TREES = 30 };
     Job *job = training->job;
     BoostSettings settings = tree_settings(job);
-    int total = 0, judged = 0;
+    int total = 0, validated = 0;
     for (int fold = 0; fold <= FOLDS; fold++) {
         FoldSet held_out = fold < FOLDS ? 1U << fold : 0;
         int64_t own = 0;
@@ -197,7 +197,7 @@ static bool grow_forests(Training *training, Error *error) {
                        ? arena_printf(job->arena, "pair trees, fold %d of %d", fold + 1, FOLDS)
                        : now.name;
         if (!team_total(job->team, own))
-            now.trees = MAX(LEAST_TREES, total * FOLDS / (FOLDS - 1) / MAX(judged, 1));
+            now.trees = MAX(LEAST_TREES, total * FOLDS / (FOLDS - 1) / MAX(validated, 1));
         BoostResult result;
         if (!boost_train(job->team, training->binned, (Split){TRAINING_FOLDS & ~held_out, held_out},
                          &now, job->arena, &result, error))
@@ -205,7 +205,7 @@ static bool grow_forests(Training *training, Error *error) {
         training->forests[fold] = result.forest;
         if (!isnan(result.held_out_loss)) {
             total += result.trees;
-            judged++;
+            validated++;
         }
     }
     return true;
@@ -234,15 +234,15 @@ static bool fit_stage(Training *training, MaskKind kind, Section summary, Error 
     Job *job = training->job;
     const ScoredImage *images = training->images + kind * job->count;
     const char *name = MASK_KIND_NAMES[kind];
-    Judgement *judgement = &training->judgements[kind];
-    if (!structure_judge(job, images, NULL, TRAINING_FOLDS, judgement, error))
+    Evaluation *evaluation = &training->evaluations[kind];
+    if (!structure_evaluate(job, images, NULL, TRAINING_FOLDS, evaluation, error))
         return false;
-    note_accuracy(job, summary, name, "trees", judgement->accuracy);
+    note_accuracy(job, summary, name, "trees", evaluation->accuracy);
     if (!training->settings->structured)
         return true;
     SvmResult result;
     if (!structure_train(job, images, training->settings->c, &result, error) ||
-        !structure_judge(job, images, &result.model, TRAINING_FOLDS, judgement, error))
+        !structure_evaluate(job, images, &result.model, TRAINING_FOLDS, evaluation, error))
         return false;
     training->stages[kind] = result.model;
     svm_describe(&result, section_add(summary, arena_printf(job->arena, "%s_svm", name)));
@@ -250,12 +250,12 @@ static bool fit_stage(Training *training, MaskKind kind, Section summary, Error 
         job,
         "structured SVM: C %g, objective %.6g, approximate duality gap %.2g after %d iterations",
         result.c, result.objective, result.gap, result.iterations);
-    note_accuracy(job, summary, name, "structure", judgement->accuracy);
+    note_accuracy(job, summary, name, "structure", evaluation->accuracy);
     return true;
 }
 
 static void save(const Training *training, const Forest *forest, Section section) {
-    describe_orderer(section, BOOSTED_NAME, true, training->judgements);
+    describe_orderer(section, BOOSTED_NAME, true, training->evaluations);
     forest_save(forest, section_add(section, "trees"));
     if (!training->settings->structured)
         return;
@@ -278,15 +278,15 @@ static bool learn(Training *training, Section section, double *accuracy, Error *
     for (int kind = 0; kind < MASK_KINDS; kind++) {
         if (kind < training->kinds && !fit_stage(training, kind, summary, error))
             return false;
-        if (kind >= training->kinds || isnan(training->judgements[kind].accuracy)) {
+        if (kind >= training->kinds || isnan(training->evaluations[kind].accuracy)) {
             training->stages[kind] = training->stages[MASK_GIVEN];
-            training->judgements[kind] = training->judgements[MASK_GIVEN];
+            training->evaluations[kind] = training->evaluations[MASK_GIVEN];
         }
     }
     save(training, training->forests[FOLDS], section);
-    Judgement held_out;
+    Evaluation held_out;
     const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
-    ok = structure_judge(job, training->images, stage, job->tuning.held_out, &held_out, error);
+    ok = structure_evaluate(job, training->images, stage, job->tuning.held_out, &held_out, error);
     *accuracy = ok ? held_out.accuracy : NAN;
     return ok;
 }

@@ -138,11 +138,11 @@ bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *r
 typedef struct {
     const ScoredImage *images;
     const Linear *stage;
-    Verdict **storage;
-    Bytes *verdicts;
+    Outcome **storage;
+    Bytes *outcomes;
 } Trial;
 
-static bool judge_image(void *context, size_t index, Arena *scratch, Error *error) {
+static bool evaluate_image(void *context, size_t index, Arena *scratch, Error *error) {
     (void)error;
     const Trial *trial = context;
     const ScoredImage *image = &trial->images[index];
@@ -151,20 +151,21 @@ static bool judge_image(void *context, size_t index, Arena *scratch, Error *erro
     if (trial->stage)
         scores = stage_scores(trial->stage, graph, scores, image->unit, scratch);
     const double *places = sorter_run(sorter_new(graph, scratch), scores, SORT_POLISH);
-    Bytes found = judge_order(graph, image->labels, scores, places, scratch);
-    trial->verdicts[index] =
+    Bytes found = order_outcomes(graph, image->labels, scores, places, scratch);
+    trial->outcomes[index] =
         (Bytes){memcpy(trial->storage[index], found.data, found.size), found.size};
     return true;
 }
 
-bool structure_judge(Job *job, const ScoredImage *images, const Linear *stage, FoldSet folds,
-                     Judgement *judgement, Error *error) {
+bool structure_evaluate(Job *job, const ScoredImage *images, const Linear *stage, FoldSet folds,
+                        Evaluation *evaluation, Error *error) {
     Arena bulk = team_bulk_arena(job->team);
-    Trial trial = {images, stage, NEW(&bulk, Verdict *, job->count), NEW(&bulk, Bytes, job->count)};
+    Trial trial = {images, stage, NEW(&bulk, Outcome *, job->count), NEW(&bulk, Bytes, job->count)};
     for (size_t i = 0; i < job->count; i++)
-        trial.storage[i] = NEW(&bulk, Verdict, images[i].graph.contact_count);
-    bool ok = team_agree(job->team, parallel_for(job->count, judge_image, &trial, error), error) &&
-              sum_verdicts(job, trial.verdicts, folds, judgement, error);
+        trial.storage[i] = NEW(&bulk, Outcome, images[i].graph.contact_count);
+    bool ok =
+        team_agree(job->team, parallel_for(job->count, evaluate_image, &trial, error), error) &&
+        evaluate_outcomes(job, trial.outcomes, folds, evaluation, error);
     arena_free(&bulk);
     return ok;
 }

@@ -22,5 +22,5 @@ bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *r
                      Error *error);
 
 /* Orders the images of `folds` by the stage, or by their log odds if it is NULL. Collective. */
-bool structure_judge(Job *job, const ScoredImage *images, const Linear *stage, FoldSet folds,
-                     Judgement *judgement, Error *error);
+bool structure_evaluate(Job *job, const ScoredImage *images, const Linear *stage, FoldSet folds,
+                        Evaluation *evaluation, Error *error);

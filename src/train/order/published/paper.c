@@ -72,10 +72,10 @@ static bool ordering_costs(const int truths[3], float *costs) {
     return least == 0 && most > 0;
 }
 
-static void label_junctions(const Example *example, PaperRecipe recipe, PaperRows rows,
-                            Arena *arena, Bytes *parts) {
-    bool ranks = recipe.method != PAPER_PJF;
-    size_t width = 3 * (size_t)paper_branch_dims(recipe), each = ranks ? ORDERINGS : 3, count = 0;
+static void label_junctions(const Example *example, PaperSetup setup, PaperRows rows, Arena *arena,
+                            Bytes *parts) {
+    bool ranks = setup.method != PAPER_PJF;
+    size_t width = 3 * (size_t)paper_branch_dims(setup), each = ranks ? ORDERINGS : 3, count = 0;
     float *targets = NEW(arena, float, each *rows.triple_count);
     for (int i = 0; i < rows.triple_count; i++) {
         int truths[3];
@@ -90,22 +90,22 @@ static void label_junctions(const Example *example, PaperRecipe recipe, PaperRow
 
 static bool extract_rows(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                          Record *record, Error *error) {
-    PaperRecipe recipe = *(const PaperRecipe *)context;
+    PaperSetup setup = *(const PaperSetup *)context;
     Example example;
     if (!example_read(sample, NULL, TRUTH_STATED, scratch, &example, error))
         return false;
-    PaperRows rows = paper_rows(recipe, example.view, scratch);
+    PaperRows rows = paper_rows(setup, example.view, scratch);
     if (rows.boundaries)
-        label_boundaries(&example, rows.boundaries, paper_boundary_dims(recipe), origin, scratch,
+        label_boundaries(&example, rows.boundaries, paper_boundary_dims(setup), origin, scratch,
                          record->parts);
     if (rows.branches)
-        label_junctions(&example, recipe, rows, scratch, record->parts + ROW_PARTS);
+        label_junctions(&example, setup, rows, scratch, record->parts + ROW_PARTS);
     return true;
 }
 
 typedef struct {
     Job *job;
-    PaperRecipe recipe;
+    PaperSetup setup;
     double c;
     const Record *records;
     Section final, tuned; /* the second never saw the held-out set */
@@ -125,7 +125,7 @@ static bool fit(const Training *training, const ByteRows *rows, bool ranks,
 
 static bool train_part(const Training *training, bool of_junctions, Arena *bulk, Error *error) {
     Job *job = training->job;
-    int dims = (of_junctions ? paper_branch_dims : paper_boundary_dims)(training->recipe);
+    int dims = (of_junctions ? paper_branch_dims : paper_boundary_dims)(training->setup);
     if (!dims)
         return true;
     RowBlock *blocks = NEW(bulk, RowBlock, job->count);
@@ -135,7 +135,7 @@ static bool train_part(const Training *training, bool of_junctions, Arena *bulk,
                                parts[ROW_FEATURES].data, parts[ROW_TARGETS].data,
                                of_junctions ? NULL : parts[ROW_WEIGHTS].data};
     }
-    bool ranks = of_junctions && training->recipe.method != PAPER_PJF;
+    bool ranks = of_junctions && training->setup.method != PAPER_PJF;
     SvmSettings settings =
         svm_defaults(of_junctions ? "junction SVM" : "boundary SVM", job->tuning);
     settings.c = training->c;
@@ -161,9 +161,9 @@ static bool train_part(const Training *training, bool of_junctions, Arena *bulk,
 
 static bool train_svms(Training *training, Error *error) {
     Job *job = training->job;
-    Pass pass = {"junction and boundary features", extract_rows, &training->recipe,
-                 hash_mix(hash_mix(ORDER_FEATURES_VERSION, training->recipe.method),
-                          training->recipe.extended),
+    Pass pass = {"junction and boundary features", extract_rows, &training->setup,
+                 hash_mix(hash_mix(ORDER_FEATURES_VERSION, training->setup.method),
+                          training->setup.extended),
                  false};
     Arena bulk = team_bulk_arena(job->team);
     bool ok = job_extract(job, &pass, &bulk, &training->records, error) &&
@@ -177,7 +177,7 @@ typedef struct {
     FoldSet held_out;
 } Trial;
 
-static bool extract_verdicts(const void *context, const Sample *sample, Origin origin,
+static bool extract_outcomes(const void *context, const Sample *sample, Origin origin,
                              Arena *scratch, Record *record, Error *error) {
     const Trial *trial = context;
     if (!in_folds(trial->held_out, origin))
@@ -187,39 +187,40 @@ static bool extract_verdicts(const void *context, const Sample *sample, Origin o
         return false;
     const double *places;
     const float *scores = orderer_run(trial->orderer, example.view, scratch, &places);
-    record->parts[0] = judge_order(&example.view->graph, example.labels, scores, places, scratch);
+    record->parts[0] =
+        order_outcomes(&example.view->graph, example.labels, scores, places, scratch);
     return true;
 }
 
-static bool try_held_out(Job *job, Section tuned, Judgement *judgement, Error *error) {
+static bool try_held_out(Job *job, Section tuned, Evaluation *evaluation, Error *error) {
     Trial trial = {.held_out = job->tuning.held_out};
-    Pass pass = {"held-out orderings", extract_verdicts, &trial,
+    Pass pass = {"held-out orderings", extract_outcomes, &trial,
                  hash_mix(section_hash(tuned), trial.held_out), true};
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     bool ok = orderer_load(tuned, job->arena, &trial.orderer, error) &&
               job_extract(job, &pass, &bulk, &records, error);
     if (ok) {
-        Bytes *verdicts = NEW(&bulk, Bytes, job->count);
+        Bytes *outcomes = NEW(&bulk, Bytes, job->count);
         for (size_t i = 0; i < job->count; i++)
-            verdicts[i] = records[i].parts[0];
-        ok = sum_verdicts(job, verdicts, trial.held_out, judgement, error);
+            outcomes[i] = records[i].parts[0];
+        ok = evaluate_outcomes(job, outcomes, trial.held_out, evaluation, error);
     }
     arena_free(&bulk);
     return ok;
 }
 
-bool paper_train(Job *job, PaperRecipe recipe, double c, Section section, double *accuracy,
+bool paper_train(Job *job, PaperSetup setup, double c, Section section, double *accuracy,
                  Error *error) {
-    Training training = {job, recipe, c, .final = section, .tuned = model_file_new(job->arena)};
-    if (recipe.method != PAPER_JA && !train_svms(&training, error))
+    Training training = {job, setup, c, .final = section, .tuned = model_file_new(job->arena)};
+    if (setup.method != PAPER_JA && !train_svms(&training, error))
         return false;
-    Judgement judgements[MASK_KINDS] = {0};
-    describe_orderer(training.tuned, PAPER_NAMES[recipe.method], recipe.extended, judgements);
-    if (!try_held_out(job, training.tuned, &judgements[MASK_GIVEN], error))
+    Evaluation evaluations[MASK_KINDS] = {0};
+    describe_orderer(training.tuned, PAPER_NAMES[setup.method], setup.extended, evaluations);
+    if (!try_held_out(job, training.tuned, &evaluations[MASK_GIVEN], error))
         return false;
-    judgements[MASK_AUTOMATIC] = judgements[MASK_GIVEN];
-    describe_orderer(section, PAPER_NAMES[recipe.method], recipe.extended, judgements);
-    *accuracy = judgements[MASK_GIVEN].accuracy;
+    evaluations[MASK_AUTOMATIC] = evaluations[MASK_GIVEN];
+    describe_orderer(section, PAPER_NAMES[setup.method], setup.extended, evaluations);
+    *accuracy = evaluations[MASK_GIVEN].accuracy;
     return true;
 }

@@ -6,5 +6,5 @@
 
 /* `c` is the SVMs', or 0 to choose it. Fills `section` for orderer_load, and gives the accuracy on
  * the held-out set, or NaN. Collective. */
-bool paper_train(Job *job, PaperRecipe recipe, double c, Section section, double *accuracy,
+bool paper_train(Job *job, PaperSetup setup, double c, Section section, double *accuracy,
                  Error *error);
