@@ -2,12 +2,24 @@
 
 import io
 import json
+import struct
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 from PIL.TiffImagePlugin import IFDRational
-from samples import HEIGHT, WIDTH, blocks, encoded, npy, picture, png_from_rows, read_sample
+from samples import (
+    HEIGHT,
+    WIDTH,
+    blocks,
+    encoded,
+    npy,
+    picture,
+    png_from_rows,
+    read_sample,
+    read_set,
+    write_set,
+)
 
 PHOTO = picture()
 JPEG, PNG = encoded(PHOTO, "JPEG"), encoded(PHOTO)
@@ -71,6 +83,73 @@ def test_a_photograph_is_read_as_pillow_shows_it(tmp_path, kind):
     assert np.array_equal(read_sample(tmp_path, {"a.JPG": file})["photo"], as_pillow_shows(file))
 
 
+NOISY = np.clip(picture(0, 320, 240) + np.random.default_rng(0).normal(0, 12, (240, 320, 3)), 0, 255).astype(
+    "u1"
+)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"optimize": True}])
+def test_a_jpeg_needs_its_pixels_but_not_its_end_marker_and_may_be_padded(tmp_path, options):
+    file = encoded(PHOTO, "JPEG", **options)
+    body, end = file[:-2], file[-2:]
+    tables = file.index(b"\xff\xdb")
+    forms = [
+        body,
+        file[:-1],
+        body + b"\x13\x37" * 4 + end,
+        body + bytes(900) + end,
+        file[:tables] + b"junk" * 9 + file[tables:],
+    ]
+    for form in forms:
+        assert np.array_equal(read_sample(tmp_path, {"a.jpg": form})["photo"], as_pillow_shows(file))
+    cuts = {f"{size}.jpg": file[:size] for size in range(3, len(body))}
+    assert all(
+        "cut short" in sample["error"]
+        for sample in read_set(write_set(tmp_path / "cut.tar", cuts)).samples.values()
+    )
+
+
+@pytest.mark.parametrize("fill", ["zeros", "noise", "unfinished"])
+def test_a_jpeg_with_an_overwritten_block_is_a_fault(tmp_path, fill):
+    file, random = encoded(NOISY, "JPEG", quality=92), np.random.default_rng(0)
+    files = {}
+    for at in range(1024, len(file) - 4096, 1024):
+        block = {"zeros": bytes(4096), "noise": random.bytes(4096), "unfinished": bytes(len(file) - at)}[fill]
+        files[f"{at}.jpg"] = file[:at] + block + file[at + len(block) :]
+    samples = read_set(write_set(tmp_path, files)).samples
+    assert len(samples) > 20 and not [key for key in samples if "error" not in samples[key]]
+
+
+@pytest.mark.parametrize("bits, dimming", [(8, 1), (10, 1), (12, 1), (14, 1), (16, 1), (16, 8)])
+def test_few_bits_in_a_16_bit_png(tmp_path, bits, dimming):
+    grey = PHOTO[..., 0] // dimming
+    file = encoded(np.round(grey / 255 * (2**bits - 1)).astype(np.uint16))
+    assert np.array_equal(read_sample(tmp_path, {"a.png": file})["photo"], np.dstack([grey] * 3))
+
+
+def test_exif_after_a_png_s_pixels(tmp_path):
+    file = tagged(PHOTO, "PNG", {ORIENTATION: 6, EXIF_DIRECTORY: {0xA405: 27}})
+    start = file.index(b"eXIf") - 4
+    end = start + 12 + struct.unpack_from(">I", file, start)[0]
+    sample = read_sample(tmp_path, {"a.png": file[:start] + file[end:-12] + file[start:end] + file[-12:]})
+    assert np.array_equal(sample["photo"], np.rot90(PHOTO, -1)) and sample["camera"][0] == pytest.approx(36)
+
+
+@pytest.mark.parametrize(
+    "tags, focal",
+    [
+        (SENSOR | {0xA003: 640}, 50),
+        (SENSOR | {0xA002: WIDTH, 0xA003: HEIGHT}, 0),
+        (SENSOR | {0xA434: "a lens for a large sensor"}, 0),
+        ({0xA405: 27, 0xA002: 640, 0xA003: 960}, 36),
+        ({0xA405: 27, 0xA002: 96, 0xA003: HEIGHT}, 0),
+    ],
+)
+def test_exif_is_believed_only_where_it_fits_the_picture(tmp_path, tags, focal):
+    file = tagged(PHOTO, "JPEG", {EXIF_DIRECTORY: tags})
+    assert read_sample(tmp_path, {"a.jpg": file})["camera"][0] == pytest.approx(focal)
+
+
 @pytest.mark.parametrize(
     "files, camera",
     [
@@ -124,6 +203,49 @@ def test_palette_and_colour_masks(tmp_path):
     colours = np.dstack([MASK, MASK * 0, 7 - MASK, MASK * 0 + 255])
     expected = MASK.astype(int) * 65536 + 7 - MASK
     assert np.array_equal(read_sample(tmp_path, {"a.seg.png": encoded(colours)})["mask"], expected)
+
+
+def test_masks_held_in_alpha(tmp_path):
+    def read(*channels):
+        return read_sample(tmp_path, {"a.jpg": JPEG, "a.seg.png": encoded(np.dstack(channels).astype("u1"))})[
+            "mask"
+        ]
+
+    shown = 255 * (MASK > 1)
+    assert np.array_equal(read(0 * MASK, MASK), MASK)
+    assert np.array_equal(read(0 * PHOTO + 255, shown), shown)
+    assert np.array_equal(read(PHOTO, shown), shown)
+    assert np.array_equal(read(MASK, shown), MASK)
+    black_and_grey_strokes = 9 * (MASK > 3)
+    assert np.array_equal(read(black_and_grey_strokes, shown), np.where(shown, black_and_grey_strokes, 1))
+
+
+def drawn(shape, *others):
+    mask = Image.new("L", (320, 240))
+    getattr(ImageDraw.Draw(mask), shape)((61, 53, 202, 171), 255)
+    for place, grey in enumerate(others):
+        ImageDraw.Draw(mask).ellipse((220, 20 + 50 * place, 260, 60 + 50 * place), grey)
+    return mask
+
+
+def through_jpeg(folder, mask, quality):
+    file = encoded(Image.open(io.BytesIO(encoded(mask, "JPEG", quality=quality))))
+    return read_sample(folder, {"a.png": encoded(mask), "a.seg.png": file})
+
+
+@pytest.mark.parametrize("quality", [30, 50, 75, 90, 95, 100])
+@pytest.mark.parametrize("shape, mode", [("ellipse", "L"), ("ellipse", "RGB"), ("rectangle", "L")])
+def test_a_black_and_white_mask_survives_jpeg(tmp_path, shape, mode, quality):
+    ids = through_jpeg(tmp_path, drawn(shape).convert(mode), quality)["mask"]
+    assert len(np.unique(ids)) == 2 and np.array_equal(ids > 0, np.array(drawn(shape)) > 0)
+
+
+@pytest.mark.parametrize("others", [[128], [40], [1, 2, 254]])
+@pytest.mark.parametrize("quality", [75, 95])
+def test_more_segments_are_not_merged_into_black_and_white(tmp_path, others, quality):
+    mask = drawn("ellipse", *others)
+    assert "JPEG" in through_jpeg(tmp_path, mask, quality)["error"]
+    assert np.array_equal(read_sample(tmp_path, {"a.seg.png": encoded(mask)})["mask"], mask)
 
 
 @pytest.mark.parametrize("mode, fill", [("L", 255), ("RGB", (200, 30, 90))])
@@ -197,6 +319,7 @@ BAD_FILES = [
     ("a.jpg", encoded(PHOTO, "TIFF"), "TIFF or camera raw, which is unsupported"),
     ("a.jpg", b"RIFF\0\0\0\0WEBPVP8 ", "WebP, which is unsupported"),
     ("a.jpg", b"\0\0\0\x18ftypheic", "HEIC, which is unsupported"),
+    ("a.jpg", b"\0\0\0\x18ftypisom", "is a video"),
     ("a.seg.png", JPEG, "is JPEG"),
     ("a.seg.png", encoded(MASK[1:]), "is 48x31, but the photograph is 48x32"),
     ("a.depth.png", encoded(MASK), "8-bit grey"),

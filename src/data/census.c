@@ -4,21 +4,33 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-/* A blend is a lone pixel whose value lies between those on its left and right. */
+/* Pixels of one kind, and the values that they have. */
 typedef struct {
-    IdSet present, blended;
-    size_t segments, blend_values, blends, changes;
+    IdSet ids;
+    size_t pixels, values;
+} Count;
+
+typedef struct {
+    Count runs;   /* pixels that start a row, or differ from that on their left */
+    Count blends; /* lone pixels whose value lies between those on their left and right */
+    Count specks; /* pixels unlike all eight neighbours */
+    size_t changes;
 } Census;
 
-static IdSet id_set_new(size_t size, Arena *arena) {
-    return (IdSet){size, NEW_ZERO(arena, uint64_t, size / 64 + 1)};
+enum { FEW_VALUES = 6, MANY_VALUES = 64, WHITE = 255, GREY_STEP = 0x010101 };
+
+static void count_pixel(Count *count, int32_t id) {
+    count->pixels++;
+    count->values += id_set_add(count->ids, id);
 }
 
-/* Returns whether the id is new. */
-static bool id_set_add(IdSet set, int32_t id) {
-    bool had = id_set_has(set, id);
-    set.bits[id / 64] |= (uint64_t)1 << id % 64;
-    return !had;
+/* Of the 3x3 pixels around one that is not on the border, those with its value; itself too. */
+static int count_alike(const int32_t *pixel, ptrdiff_t width) {
+    int alike = 0;
+    for (ptrdiff_t y = -1; y <= 1; y++)
+        for (ptrdiff_t x = -1; x <= 1; x++)
+            alike += pixel[y * width + x] == *pixel;
+    return alike;
 }
 
 static bool lies_between(int32_t left, int32_t middle, int32_t right, bool coloured) {
@@ -55,44 +67,106 @@ KERNEL static int find_changes(const int32_t *restrict row, int width, int *rest
     return count;
 }
 
-static void count_row(Census *census, const int32_t *row, int width, int *columns) {
-    bool coloured = census->present.size > 1 << 16;
-    int count = find_changes(row, width, columns);
+static void count_row(Census *census, LabelMap mask, int y, int *columns) {
+    const int32_t *row = mask.ids + (size_t)y * mask.width;
+    bool coloured = census->runs.ids.size > 1 << 16, inner = y > 0 && y + 1 < mask.height;
+    int count = find_changes(row, mask.width, columns);
     census->changes += count;
-    census->segments += id_set_add(census->present, row[0]);
+    count_pixel(&census->runs, row[0]);
     for (int i = 0; i < count; i++) {
         int x = columns[i];
-        census->segments += id_set_add(census->present, row[x]);
-        if (x + 1 < width && lies_between(row[x - 1], row[x], row[x + 1], coloured)) {
-            census->blends++;
-            census->blend_values += id_set_add(census->blended, row[x]);
-        }
+        count_pixel(&census->runs, row[x]);
+        if (x + 1 == mask.width || row[x] == row[x + 1])
+            continue;
+        if (lies_between(row[x - 1], row[x], row[x + 1], coloured))
+            count_pixel(&census->blends, row[x]);
+        if (inner && count_alike(row + x, mask.width) == 1)
+            count_pixel(&census->specks, row[x]);
     }
+}
+
+static Census take_census(LabelMap mask, Arena *arena) {
+    size_t size = (size_t)largest_id(mask) + 1;
+    Census census = {.runs.ids = id_set_new(size, arena),
+                     .blends.ids = id_set_new(size, arena),
+                     .specks.ids = id_set_new(size, arena)};
+    int *columns = NEW(arena, int, mask.width);
+    for (int y = 0; y < mask.height; y++)
+        count_row(&census, mask, y, columns);
+    return census;
 }
 
 /* Smoothing puts a blend at 0.35 to 0.6 of the changes along a row. Hand-drawn masks with slivers
  * between their polygons reach 0.25, but only in a few values. */
-static bool is_smoothed(const Census *census, size_t pixels) {
-    enum { FEW_VALUES = 6, MANY_VALUES = 64, LEAST_PIXELS_A_CHANGE = 3 };
-    double least_share = census->blend_values >= MANY_VALUES ? 0.15 : 0.3;
-    return census->blend_values >= FEW_VALUES && census->changes * LEAST_PIXELS_A_CHANGE < pixels &&
-           (double)census->blends > least_share * (double)census->changes;
+static bool is_smoothed(const Census *census) {
+    double least_share = census->blends.values >= MANY_VALUES ? 0.15 : 0.3;
+    return census->blends.values >= FEW_VALUES &&
+           (double)census->blends.pixels > least_share * (double)census->changes;
+}
+
+/* JPEG leaves a speck at 0.25 to 0.6 of the changes around a curve. Hand-drawn masks reach 0.1. */
+static bool is_speckled(const Census *census) {
+    return census->specks.values >= FEW_VALUES &&
+           (double)census->specks.pixels > 0.2 * (double)census->changes;
+}
+
+/* Whether the mask is grey, and all but its commonest dark and light levels is ringing: on both
+ * sides, seldom near the middle, and seldom an area. `step` is the id of the darkest grey. */
+static bool is_black_and_white(LabelMap mask, int32_t step) {
+    enum { LEVEL_ERROR = 4, MOST_RINGING = 96, SELDOM = 20 };
+    size_t pixels[WHITE + 1] = {0}, areas[WHITE + 1] = {0};
+    for (int y = 1; y + 1 < mask.height; y++)
+        for (int x = 1; x + 1 < mask.width; x++) {
+            const int32_t *pixel = mask.ids + (size_t)y * mask.width + x;
+            if (*pixel % step)
+                return false;
+            pixels[*pixel / step]++;
+            areas[*pixel / step] += count_alike(pixel, mask.width) == 9;
+        }
+    int black = 0, white = WHITE;
+    for (int off = 1; off <= LEVEL_ERROR; off++) {
+        black = pixels[off] > pixels[black] ? off : black;
+        white = pixels[WHITE - off] > pixels[white] ? WHITE - off : white;
+    }
+    pixels[black] = pixels[white] = areas[black] = areas[white] = 0;
+    size_t dark = 0, light = 0, doubtful = 0;
+    for (int grey = 0; grey <= WHITE; grey++) {
+        *(grey > WHITE / 2 ? &light : &dark) += pixels[grey];
+        doubtful += MIN(grey, WHITE - grey) > MOST_RINGING ? pixels[grey] : areas[grey];
+    }
+    return dark && light && doubtful * SELDOM < dark + light;
+}
+
+static bool remove_ringing(LabelMap mask, const Census *census) {
+    int32_t step = census->runs.ids.size > WHITE + 1 ? GREY_STEP : 1, white = WHITE * step;
+    bool noisy = 20 * (census->specks.pixels + census->blends.pixels) > census->changes;
+    if (!noisy || !is_black_and_white(mask, step))
+        return false;
+    for (size_t i = 0; i < PIXELS(mask); i++)
+        mask.ids[i] = mask.ids[i] > white / 2 ? white : 0;
+    return true;
 }
 
 bool mask_census(LabelMap mask, Arena *arena, IdSet *present, Error *error) {
-    size_t size = (size_t)largest_id(mask) + 1;
-    Census census = {.present = id_set_new(size, arena), .blended = id_set_new(size, arena)};
-    int *columns = NEW(arena, int, mask.width);
-    for (size_t start = 0; start < PIXELS(mask); start += mask.width)
-        count_row(&census, mask.ids + start, mask.width, columns);
-    if (is_smoothed(&census, PIXELS(mask)))
+    enum { LEAST_PIXELS_A_CHANGE = 3 };
+    Census census = take_census(mask, arena);
+    if (remove_ringing(mask, &census))
+        census = take_census(mask, arena);
+    /* Segments of a pixel or two are all blends and specks. */
+    bool coarse = census.changes * LEAST_PIXELS_A_CHANGE < PIXELS(mask);
+    if (coarse && is_smoothed(&census))
         return fail(error,
                     "has anti-aliased edges, with %zu values that blend their neighbours: save it "
-                    "with hard edges, and resize it by nearest neighbour",
-                    census.blend_values);
-    if (census.segments > LIMIT_SEGMENTS)
-        return fail(error, "has %zu segments, past the limit of %d", census.segments,
+                    "with hard edges and never as JPEG, and resize it by nearest neighbour",
+                    census.blends.values);
+    if (coarse && is_speckled(&census))
+        return fail(error,
+                    "has lone pixels of %zu values, as a mask has that was once a JPEG: save the "
+                    "original as PNG",
+                    census.specks.values);
+    if (census.runs.values > LIMIT_SEGMENTS)
+        return fail(error, "has %zu segments, past the limit of %d", census.runs.values,
                     LIMIT_SEGMENTS);
-    *present = census.present;
+    *present = census.runs.ids;
     return true;
 }

@@ -1,16 +1,9 @@
 /* Which ids a mask holds, and whether it is a mask at all. */
 #pragma once
 
+#include "image/id_set.h"
 #include "image/image.h"
 
-typedef struct {
-    size_t size;
-    uint64_t *bits;
-} IdSet;
-
-static inline bool id_set_has(IdSet set, int32_t id) {
-    return (size_t)id < set.size && set.bits[id / 64] >> id % 64 & 1;
-}
-
-/* Fails for a mask with anti-aliased edges, or with more segments than the limit. */
+/* Fails for a mask with anti-aliased edges, with the noise of lossy compression, or with more
+ * segments than the limit. Noise on plain black and white is removed instead, in place. */
 bool mask_census(LabelMap mask, Arena *arena, IdSet *present, Error *error);

@@ -7,11 +7,9 @@
 typedef struct {
     int width, height;   /* upright */
     int orientation;     /* EXIF's, 1 to 8 */
-    double focal_pixels; /* from EXIF, at this size; 0 when it gives none */
+    double focal_pixels; /* from EXIF, at this size; 0 when it gives none to believe */
+    bool panorama;       /* its XMP says so: no pinhole camera took it */
 } PhotoHeader;
-
-/* Fails for a raster that is empty or past the limits. */
-bool raster_check_size(size_t width, size_t height, Error *error);
 
 /* A 35 mm equivalent in pixels: the two views have the same diagonal. */
 double focal_from_35mm(double millimetres, int width, int height);
@@ -22,7 +20,8 @@ bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *err
  * `least_pixels` pixels; 0 asks for the full size. */
 bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error);
 
-/* Grey levels and palette indices are ids as they are; a colour is the id 0xRRGGBB. */
+/* Grey levels and palette indices are ids as they are; a colour is the id 0xRRGGBB. Alpha
+ * counts where it tells apart what the colours do not. */
 bool mask_decode(Bytes file, Arena *arena, LabelMap *mask, Error *error);
 /* A 16-bit grey PNG's levels. */
 bool levels_decode(Bytes file, Arena *arena, Plane *levels, Error *error);

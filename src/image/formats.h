@@ -6,6 +6,7 @@
 typedef struct {
     int width, height;
     Bytes exif; /* from its TIFF header on; empty when there is none */
+    Bytes xmp;  /* likewise */
 } StoredHeader;
 
 bool jpeg_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error);
@@ -13,8 +14,5 @@ bool jpeg_stored_image(Bytes file, size_t least_pixels, Arena *arena, Image *ima
 bool png_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error);
 bool png_stored_image(Bytes file, Arena *arena, Image *image, Error *error);
 
-/* Sets the orientation and the focal length. Damaged or absent tags leave the defaults. */
-void exif_describe(StoredHeader stored, Arena *arena, PhotoHeader *header);
-
-/* Fails with the name of the format that the file has instead. */
-bool expect_png(Bytes file, Error *error);
+/* Sets all but the size. Damaged or absent tags leave the defaults. */
+void metadata_read(StoredHeader stored, Arena *arena, PhotoHeader *header);

@@ -25,6 +25,9 @@ typedef struct {
 
 #define PIXELS(raster) ((size_t)(raster).width * (size_t)(raster).height)
 
+/* Fails for a raster that is empty or past the limits. */
+bool raster_check_size(size_t width, size_t height, Error *error);
+
 /* The pixels of a new raster are not set. */
 static inline Image image_new(Arena *arena, int width, int height) {
     return (Image){width, height, NEW(arena, uint8_t, 3 * (size_t)width * (size_t)height)};

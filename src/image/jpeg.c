@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <jpeglib.h>
@@ -20,26 +21,63 @@ typedef struct {
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     Error *error;
+    Bytes file;
+    bool ran_out; /* libjpeg has made up an end marker */
 } Decoder;
 
 static void abandon_decoding(j_common_ptr jpeg) {
     Decoder *decoder = (Decoder *)jpeg;
     char text[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, text);
-    if (jpeg->err->msg_code == JWRN_JPEG_EOF)
+    if (decoder->ran_out)
         error_set(decoder->error, STATUS_FAILED, "the JPEG is cut short");
     else if (jpeg->err->msg_code == JERR_IMAGE_TOO_BIG)
         raster_check_size(decoder->jpeg.image_width, decoder->jpeg.image_height, decoder->error);
+    else if (jpeg->err->msg_code == JWRN_EXTRANEOUS_DATA)
+        error_set(decoder->error, STATUS_FAILED,
+                  "the JPEG is damaged: %d bytes are left over after its pixels",
+                  jpeg->err->msg_parm.i[0]);
     else
         error_set(decoder->error, STATUS_FAILED, "cannot decode the JPEG: %s", text);
     longjmp(decoder->escape, 1);
 }
 
-/* libjpeg only warns of lost pixels, and paints them grey. These warnings lose none. */
+/* A JPEG has no checksum, but damage puts the decoder out of step, so that it wants more bytes than
+ * a scan has or leaves some over. Cameras pad a scan too: with a few bytes, or with zeros. */
+static bool is_padding(const Decoder *decoder, long left_over) {
+    enum { FEW_BYTES = 12 };
+    if (!decoder->jpeg.input_scan_number)
+        return true;
+    if (decoder->ran_out)
+        return false;
+    const JOCTET *marker = decoder->jpeg.src->next_input_byte, *zeros = marker;
+    while (zeros > (const JOCTET *)decoder->file.data && !zeros[-1])
+        zeros--;
+    return labs(marker - zeros - left_over) <= FEW_BYTES;
+}
+
+/* libjpeg only warns of lost pixels, and paints them grey. */
+static bool loses_pixels(const Decoder *decoder) {
+    switch (decoder->errors.msg_code) {
+    case JWRN_JFIF_MAJOR:
+    case JWRN_ADOBE_XFORM:
+    case JWRN_NOT_SEQUENTIAL:
+        return false;
+    case JWRN_EXTRANEOUS_DATA:
+        return !is_padding(decoder, decoder->errors.msg_parm.i[0]);
+    case JWRN_JPEG_EOF:
+        /* Unless only the end marker is missing, another warning follows; but an arithmetic code
+         * may stop anywhere. */
+        return !decoder->jpeg.input_scan_number || decoder->jpeg.arith_code;
+    default:
+        return true;
+    }
+}
+
 static void weigh_warning(j_common_ptr jpeg, int level) {
-    int code = jpeg->err->msg_code;
-    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
-        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL)
+    Decoder *decoder = (Decoder *)jpeg;
+    decoder->ran_out |= jpeg->err->msg_code == JWRN_JPEG_EOF;
+    if (level < 0 && loses_pixels(decoder))
         abandon_decoding(jpeg);
 }
 
@@ -69,6 +107,7 @@ static Decoder *decoder_new(Arena *arena, Error *error) {
 
 static bool read_header(Decoder *decoder, Bytes file) {
     j_decompress_ptr jpeg = &decoder->jpeg;
+    decoder->file = file;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &decoder->progress;
     jpeg_mem_src(jpeg, file.data, file.size);
@@ -77,22 +116,24 @@ static bool read_header(Decoder *decoder, Bytes file) {
     return raster_check_size(jpeg->image_width, jpeg->image_height, decoder->error);
 }
 
-static Bytes find_exif(jpeg_saved_marker_ptr marker) {
-    static const char label[] = "Exif\0";
-    for (; marker; marker = marker->next)
-        if (marker->data_length > sizeof label && !memcmp(marker->data, label, sizeof label))
-            return (Bytes){marker->data + sizeof label, marker->data_length - sizeof label};
+/* What follows the label in the first APP1 marker that has it. */
+static Bytes find_marker(j_decompress_ptr jpeg, const char *label, size_t size) {
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+        if (marker->data_length > size && !memcmp(marker->data, label, size))
+            return (Bytes){marker->data + size, marker->data_length - size};
     return (Bytes){0};
 }
 
 bool jpeg_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
+    static const char exif[] = "Exif\0", xmp[] = "http://ns.adobe.com/xap/1.0/";
     Decoder *volatile decoder = decoder_new(arena, error);
     if (setjmp(decoder->escape))
         return false;
     if (!read_header(decoder, file))
         return false;
     *header = (StoredHeader){(int)decoder->jpeg.image_width, (int)decoder->jpeg.image_height,
-                             find_exif(decoder->jpeg.marker_list)};
+                             find_marker(&decoder->jpeg, exif, sizeof exif),
+                             find_marker(&decoder->jpeg, xmp, sizeof xmp)};
     return true;
 }
 
@@ -119,7 +160,19 @@ static void read_cmyk_rows(j_decompress_ptr jpeg, Image image, Arena *arena) {
     }
 }
 
-static void read_image(j_decompress_ptr jpeg, size_t least_pixels, Arena *arena, Image *image) {
+/* libjpeg notices a cut within a Huffman-coded scan, but not one between two scans. */
+static bool has_every_scan(j_decompress_ptr jpeg) {
+    bool whole = true;
+    for (int i = 0; i < jpeg->num_components; i++) {
+        whole &= jpeg->comp_info[i].quant_table != NULL;
+        for (int coefficient = 0; jpeg->progressive_mode && coefficient < DCTSIZE2; coefficient++)
+            whole &= jpeg->coef_bits[i][coefficient] == 0;
+    }
+    return whole;
+}
+
+static void read_image(Decoder *decoder, size_t least_pixels, Arena *arena, Image *image) {
+    j_decompress_ptr jpeg = &decoder->jpeg;
     size_t shrink = 1;
     while (least_pixels && shrink < MOST_SHRINKING &&
            (jpeg->image_width / (2 * shrink)) * (jpeg->image_height / (2 * shrink)) >= least_pixels)
@@ -129,13 +182,15 @@ static void read_image(j_decompress_ptr jpeg, size_t least_pixels, Arena *arena,
     bool inked = jpeg->num_components == 4;
     jpeg->out_color_space = inked ? JCS_CMYK : JCS_RGB;
     jpeg_start_decompress(jpeg);
+    if (decoder->ran_out && !has_every_scan(jpeg))
+        abandon_decoding((j_common_ptr)jpeg);
     *image = image_new(arena, (int)jpeg->output_width, (int)jpeg->output_height);
     if (inked)
         read_cmyk_rows(jpeg, *image, arena);
     else
         read_rgb_rows(jpeg, *image);
-    /* Frees the coefficients of a progressive file now, and not with the arena. */
-    jpeg_destroy_decompress(jpeg);
+    /* Reads on to the end marker, which shows any bytes that are left over. */
+    jpeg_finish_decompress(jpeg);
 }
 
 bool jpeg_stored_image(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error) {
@@ -144,7 +199,7 @@ bool jpeg_stored_image(Bytes file, size_t least_pixels, Arena *arena, Image *ima
         return false;
     if (!read_header(decoder, file))
         return false;
-    read_image(&decoder->jpeg, least_pixels, arena, image);
+    read_image(decoder, least_pixels, arena, image);
     return true;
 }
 

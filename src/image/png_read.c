@@ -1,6 +1,8 @@
 #include "image/formats.h"
 
 #include "base/simd.h"
+#include "image/mask_alpha.h"
+#include "image/signature.h"
 
 #include <png.h>
 #include <string.h>
@@ -13,7 +15,8 @@ typedef struct {
     Bytes unread;
     Error *error;
     StoredHeader header;
-    size_t cell; /* bytes a pixel */
+    size_t cell;        /* bytes a pixel */
+    size_t alpha_bytes; /* the last of them */
     uint8_t *pixels;
 } Decoder;
 
@@ -51,11 +54,11 @@ static bool choose_transforms(Decoder *decoder, Purpose purpose) {
         return fail(decoder->error, "is 16-bit colour, but a mask's colours must be 8-bit");
     if (purpose == READ_PHOTO) {
         png_set_expand(png);
-        png_set_strip_16(png);
         png_set_gray_to_rgb(png);
     }
     png_set_packing(png);
-    png_set_strip_alpha(png);
+    if (purpose != READ_MASK)
+        png_set_strip_alpha(png);
     return true;
 }
 
@@ -63,9 +66,8 @@ static bool read_chunks(Decoder *decoder, Purpose purpose, Arena *arena) {
     png_structp png = decoder->png;
     png_set_read_fn(png, &decoder->unread, take_bytes);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    /* Text and colour profiles are of no use here, and can inflate to any size. */
+    /* Text and colour profiles can inflate to any size. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
 #ifdef PNG_IGNORE_ADLER32
     /* Each chunk's CRC already covers the same bytes. Since 1.6.41 few builds have this option. */
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
@@ -75,10 +77,7 @@ static bool read_chunks(Decoder *decoder, Purpose purpose, Arena *arena) {
     size_t height = png_get_image_height(png, decoder->info);
     if (!raster_check_size(width, height, decoder->error))
         return false;
-    png_uint_32 exif_size = 0;
-    png_bytep exif = NULL;
-    png_get_eXIf_1(png, decoder->info, &exif_size, &exif);
-    decoder->header = (StoredHeader){(int)width, (int)height, {exif, exif_size}};
+    decoder->header = (StoredHeader){.width = (int)width, .height = (int)height};
     if (purpose == READ_HEADER)
         return true;
     if (!choose_transforms(decoder, purpose))
@@ -87,6 +86,8 @@ static bool read_chunks(Decoder *decoder, Purpose purpose, Arena *arena) {
     png_read_update_info(png, decoder->info);
     size_t stride = png_get_rowbytes(png, decoder->info);
     decoder->cell = stride / width;
+    if (png_get_color_type(png, decoder->info) & PNG_COLOR_MASK_ALPHA)
+        decoder->alpha_bytes = png_get_bit_depth(png, decoder->info) / 8;
     decoder->pixels = arena_alloc(arena, height, stride);
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < height; y++)
@@ -96,7 +97,7 @@ static bool read_chunks(Decoder *decoder, Purpose purpose, Arena *arena) {
 }
 
 static const Decoder *decode(Bytes file, Purpose purpose, Arena *arena, Error *error) {
-    if (!expect_png(file, error))
+    if (image_format(file) != FORMAT_PNG && !wrong_format(file, "PNG", error))
         return NULL;
     Decoder *volatile decoder = NEW(arena, Decoder, 1);
     *decoder = (Decoder){.unread = file, .error = error};
@@ -111,39 +112,96 @@ static const Decoder *decode(Bytes file, Purpose purpose, Arena *arena, Error *e
     return read_chunks(decoder, purpose, arena) ? decoder : NULL;
 }
 
+/* What follows `label` in the first chunk of this type that starts with it. libpng reaches a chunk
+ * after the pixels only by inflating them. */
+static Bytes find_chunk(Bytes file, const char *type, const char *label, size_t label_size) {
+    enum { SIGNATURE = 8, LENGTH = 4, TYPE = 4, CRC = 4, FRAME = LENGTH + TYPE + CRC };
+    for (size_t at = SIGNATURE, size; at + FRAME <= file.size; at += FRAME + size) {
+        const uint8_t *chunk = (const uint8_t *)file.data + at, *data = chunk + LENGTH + TYPE;
+        size = png_get_uint_32(chunk);
+        if (size > file.size - at - FRAME || !memcmp(chunk + LENGTH, "IEND", TYPE))
+            break;
+        if (!memcmp(chunk + LENGTH, type, TYPE) && size >= label_size &&
+            !memcmp(data, label, label_size))
+            return (Bytes){data + label_size, size - label_size};
+    }
+    return (Bytes){0};
+}
+
 bool png_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
+    static const char xmp[] = "XML:com.adobe.xmp";
     const Decoder *decoder = decode(file, READ_HEADER, arena, error);
-    if (decoder)
-        *header = decoder->header;
-    return decoder != NULL;
+    if (!decoder)
+        return false;
+    *header = decoder->header;
+    header->exif = find_chunk(file, "eXIf", "", 0);
+    header->xmp = find_chunk(file, "iTXt", xmp, sizeof xmp);
+    return true;
+}
+
+/* Keeps the top 8 bits of those in use, since cameras save 10, 12 or 14 bits unscaled. Samples
+ * whose two bytes are all equal were scaled up from 8 bits, however dark they are. */
+KERNEL static void narrow_samples(const uint8_t *restrict pairs, size_t count,
+                                  uint8_t *restrict bytes) {
+    uint8_t high_bits = 0, unequal = 0;
+    for (size_t i = 0; i < count; i++) {
+        high_bits |= pairs[2 * i];
+        unequal |= pairs[2 * i] ^ pairs[2 * i + 1];
+    }
+    int shift = unequal ? 0 : 8;
+    while (high_bits >> shift)
+        shift += 2;
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (uint8_t)((pairs[2 * i] << 8 | pairs[2 * i + 1]) >> shift);
 }
 
 bool png_stored_image(Bytes file, Arena *arena, Image *image, Error *error) {
     const Decoder *decoder = decode(file, READ_PHOTO, arena, error);
-    if (decoder)
-        *image = (Image){decoder->header.width, decoder->header.height, decoder->pixels};
-    return decoder != NULL;
+    if (!decoder)
+        return false;
+    *image = (Image){decoder->header.width, decoder->header.height, decoder->pixels};
+    if (decoder->cell > 3) {
+        *image = image_new(arena, image->width, image->height);
+        narrow_samples(decoder->pixels, 3 * PIXELS(*image), image->rgb);
+    }
+    return true;
 }
 
-KERNEL static void widen_ids(const uint8_t *restrict bytes, size_t cell, size_t count,
+/* Joins `size` bytes of each cell, high byte first. */
+static INLINE void join_bytes(const uint8_t *restrict bytes, size_t cell, size_t size, size_t count,
+                              int32_t *restrict ids) {
+    for (size_t i = 0; i < count; i++) {
+        int32_t id = 0;
+        for (size_t byte = 0; byte < size; byte++)
+            id = id << 8 | bytes[i * cell + byte];
+        ids[i] = id;
+    }
+}
+
+KERNEL static void widen_ids(const uint8_t *restrict bytes, size_t cell, size_t size, size_t count,
                              int32_t *restrict ids) {
     if (cell == 1)
-        for (size_t i = 0; i < count; i++)
-            ids[i] = bytes[i];
-    else if (cell == 2)
-        for (size_t i = 0; i < count; i++)
-            ids[i] = bytes[2 * i] << 8 | bytes[2 * i + 1];
+        join_bytes(bytes, 1, 1, count, ids);
+    else if (cell == 2 && size == 2)
+        join_bytes(bytes, 2, 2, count, ids);
+    else if (cell == 3)
+        join_bytes(bytes, 3, 3, count, ids);
     else
-        for (size_t i = 0; i < count; i++)
-            ids[i] = bytes[3 * i] << 16 | bytes[3 * i + 1] << 8 | bytes[3 * i + 2];
+        join_bytes(bytes, cell, size, count, ids);
 }
 
 bool mask_decode(Bytes file, Arena *arena, LabelMap *mask, Error *error) {
     const Decoder *decoder = decode(file, READ_MASK, arena, error);
     if (!decoder)
         return false;
+    size_t cell = decoder->cell, id_bytes = cell - decoder->alpha_bytes;
     *mask = label_map_new(arena, decoder->header.width, decoder->header.height);
-    widen_ids(decoder->pixels, decoder->cell, PIXELS(*mask), mask->ids);
+    widen_ids(decoder->pixels, cell, id_bytes, PIXELS(*mask), mask->ids);
+    if (decoder->alpha_bytes) {
+        LabelMap alpha = label_map_new(arena, mask->width, mask->height);
+        widen_ids(decoder->pixels + id_bytes, cell, decoder->alpha_bytes, PIXELS(alpha), alpha.ids);
+        *mask = mask_with_alpha(*mask, alpha, arena);
+    }
     return true;
 }
 
