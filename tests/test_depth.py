@@ -138,9 +138,11 @@ def test_the_priors_of_planes_can_be_switched_off(home):
 def test_the_validation_score_is_that_of_eval(home, tmp_path):
     options = "--method", "gaussian", "--scales", "1", "--validate", home / "test"
     with np.load(train("depth", home / "fit", *options, output=tmp_path / "m")) as saved:
-        score = json.loads(saved["model.json"])["training"]["held_out"]
-    assert score["figure"] == "log10"
-    assert score["value"] == pytest.approx(evaluate("depth", home / "test", "-m", tmp_path / "m")["log10"])
+        summary = json.loads(saved["model.json"])
+    score, found = summary["training"]["held_out"], evaluate("depth", home / "test", "-m", tmp_path / "m")
+    assert (score["figure"], score["value"]) == ("log10", pytest.approx(found["log10"]))
+    figures = "log10", "rel", "delta1", "delta1_aligned", "jump_f1"
+    assert summary["validation"] == pytest.approx({name: found[name] for name in figures}, abs=1e-6)
 
 
 @pytest.mark.parametrize(("unit", "scale"), [(1, 1000), (1000, 10), (0.001, 1000)])

@@ -94,7 +94,7 @@ typedef struct {
     struct {
         const char *figure;
         bool lower_is_better;
-    } rankings[4];
+    } rankings[5];
     void (*plots)(const Tally *tally, Arena *arena, PlotList *plots);
     /* Truth and prediction as pictures of at most PREVIEW_PIXELS; either may be left zeroed. */
     bool (*illustrate)(const Sample *sample, const Query *query, const Prediction *prediction,

@@ -4,6 +4,8 @@
 #include "image/resize.h"
 #include "tasks/depth/enlarge.h"
 #include "tasks/depth/errors.h"
+#include "tasks/depth/point_figures.h"
+#include "tasks/depth/shape_figures.h"
 #include "tasks/order/truth.h"
 
 #include <string.h>
@@ -41,7 +43,7 @@ static const Protocol *protocol_of(const ScoreSettings *settings) {
 bool depth_has_truth(const void *predictor, const Sample *sample, const ScoreSettings *settings) {
     (void)predictor, (void)settings;
     const Notes *notes = &sample->notes;
-    return sample_has(sample, PART_DEPTH) || !isnan(notes->mean_depth) ||
+    return sample_has(sample, PART_DEPTH) || notes->point_count || !isnan(notes->mean_depth) ||
            (sample_has(sample, PART_SEGMENTS) && (notes->has_order || notes->sky.given));
 }
 
@@ -83,6 +85,14 @@ static DepthErrors compare_maps(const Protocol *protocol, const Sample *sample, 
     for (long start = top * grid.width + left; start < bottom * grid.width; start += grid.width)
         depth_errors_add(&errors, truths + start, guesses + start, sigmas ? sigmas + start : NULL,
                          right - left);
+    if (errors.sums[ERROR_PIXELS] > 0) {
+        long corner = top * grid.width + left;
+        MapPair maps = {truths + corner,      guesses + corner, (int)(right - left),
+                        (int)(bottom - top),  grid.width,       protocol->cap,
+                        protocol->truth_limit};
+        tally_observe(tally, "delta1_aligned", aligned_delta1(&maps, arena), 1);
+        tally_observe(tally, "jump_f1", jump_f1(&maps, arena), 1);
+    }
     return errors;
 }
 
@@ -160,6 +170,7 @@ static bool score_all(const Protocol *protocol, const Sample *sample, const Pred
         return false;
     if (sample_has(sample, PART_DEPTH))
         return score_map(protocol, sample, prediction, tally, arena, error);
+    score_points(notes, prediction->depth, PROTOCOLS[0].cap, tally, arena);
     if (!isnan(notes->mean_depth))
         score_level(notes->mean_depth, prediction->depth, tally);
     if (has_segments && notes->has_order) {
@@ -212,8 +223,9 @@ static void set_figure(json_t *figures, const char *name, double value) {
 }
 
 void depth_figures(const Tally *tally, const ScoreSettings *settings, json_t *figures) {
-    static const char *const OTHERS[] = {"scale_invariant", "scale_log10", "sky_iou", "order",
-                                         "within_sigma"};
+    static const char *const OTHERS[] = {
+        "delta1_aligned", "jump_f1",     "scale_invariant", "points_order", "points_log10",
+        "points_aligned", "scale_log10", "sky_iou",         "order",        "within_sigma"};
     const Protocol *protocol = protocol_of(settings);
     if (!protocol)
         return;

@@ -1,6 +1,6 @@
 /* Scoring depth maps: against a true map under a protocol, and against whatever else is known of a
- * photograph: its sky, and without a map its mean depth and the order of its segments. These are
- * the members of Task. */
+ * photograph: its sky, and without a map its points, its mean depth and the order of its segments.
+ * These are the members of Task. */
 #pragma once
 
 #include "tasks/task.h"

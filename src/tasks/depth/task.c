@@ -107,7 +107,11 @@ const Task DEPTH_TASK = {
     .figures = depth_figures,
     .baseline_name = "mean",
     .baseline = baseline,
-    .rankings = {{"rel", true}, {"order", false}, {"scale_log10", true}, {"sky_iou", false}},
+    .rankings = {{"rel", true},
+                 {"points_log10", true},
+                 {"order", false},
+                 {"scale_log10", true},
+                 {"sky_iou", false}},
     .plots = depth_plots,
     .illustrate = illustrate,
 };

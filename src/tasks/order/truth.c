@@ -1,6 +1,7 @@
 #include "tasks/order/truth.h"
 
 #include "image/resize.h"
+#include "tasks/median.h"
 
 #include <math.h>
 
@@ -92,28 +93,6 @@ float *pair_votes(const SegmentGraph *graph, PairList pairs, Arena *arena) {
     return votes;
 }
 
-/* Hoare's selection: the value of that rank. It reorders the values. */
-static float select_rank(float *values, int count, int rank) {
-    for (int low = 0, high = count - 1; low < high;) {
-        float pivot = values[rank];
-        int i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                float kept = values[i];
-                values[i++] = values[j];
-                values[j--] = kept;
-            }
-        }
-        low = j < rank ? i : low;
-        high = rank < i ? j : high;
-    }
-    return values[rank];
-}
-
 static const double *segment_medians(const SegmentGraph *graph, Plane plane, Arena *arena) {
     float *values = NEW(arena, float, PIXELS(plane));
     int *ends = NEW(arena, int, graph->segment_count);
@@ -125,8 +104,7 @@ static const double *segment_medians(const SegmentGraph *graph, Plane plane, Are
     double *medians = NEW(arena, double, graph->segment_count);
     for (int i = 0; i < graph->segment_count; i++) {
         int area = graph->segments[i].area;
-        double lower = select_rank(values + ends[i] - area, area, (area - 1) / 2);
-        medians[i] = (lower + select_rank(values + ends[i] - area, area, area / 2)) / 2;
+        medians[i] = median_of(values + ends[i] - area, area, arena);
     }
     return medians;
 }

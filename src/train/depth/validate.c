@@ -1,10 +1,25 @@
 #include "train/depth/validate.h"
 
+#include "base/buffer.h"
+#include "base/numeric.h"
 #include "tasks/depth/method.h"
+
+#include <string.h>
+
+/* Each is a mean over images. The job's score is log10, or else points_log10. */
+static const char *const FIGURES[] = {"log10",        "points_log10",   "rel",
+                                      "delta1",       "delta1_aligned", "jump_f1",
+                                      "points_order", "points_aligned"};
+enum { FIGURE_COUNT = COUNT_OF(FIGURES) };
+
+typedef struct {
+    double sum, images;
+} Mean;
 
 static bool score_sample(const void *predictor, const Sample *sample, Origin origin, Arena *scratch,
                          Record *record, Error *error) {
-    if (origin.fold != FOLD_VALIDATE || !sample_has(sample, PART_DEPTH))
+    if (origin.fold != FOLD_VALIDATE ||
+        !(sample_has(sample, PART_DEPTH) || sample->notes.point_count))
         return true;
     Query query;
     Prediction prediction;
@@ -13,31 +28,51 @@ static bool score_sample(const void *predictor, const Sample *sample, Origin ori
         !DEPTH_TASK.predict(predictor, &query, scratch, &prediction, error) ||
         !DEPTH_TASK.score(predictor, sample, &prediction, &(ScoreSettings){0}, &tally, error))
         return false;
-    double mean_error = tally_mean(&tally, "log10");
-    if (!isnan(mean_error))
-        record->parts[0] = (Bytes){NEW_COPY(scratch, double, &mean_error, 1), sizeof mean_error};
+    Mean *means = NEW(scratch, Mean, FIGURE_COUNT);
+    for (int i = 0; i < FIGURE_COUNT; i++) {
+        double value = tally_mean(&tally, FIGURES[i]);
+        means[i] = isnan(value) ? (Mean){0} : (Mean){value, 1};
+    }
+    record->parts[0] = (Bytes){means, FIGURE_COUNT * sizeof *means};
     return true;
 }
 
 static void add_score(void *records, size_t sample, double *terms, Arena *scratch) {
     (void)scratch;
-    Bytes score = ((const Record *)records)[sample].parts[0];
-    terms[0] = score.size ? *(const double *)score.data : 0;
-    terms[1] = score.size > 0;
+    Bytes means = ((const Record *)records)[sample].parts[0];
+    if (means.size)
+        memcpy(terms, means.data, means.size);
+}
+
+static void report(Job *job, const Mean *means, Section model) {
+    Section kept = section_add(model, "validation");
+    Buffer line = {.arena = job->arena};
+    for (int i = 0; i < FIGURE_COUNT; i++) {
+        if (means[i].images == 0)
+            continue;
+        double value = means[i].sum / means[i].images;
+        section_set(kept, "{s:f}", FIGURES[i], value);
+        buffer_printf(&line, "%s%s %.4f", line.size ? ", " : "", FIGURES[i], value);
+    }
+    job_say(job, "validation: %s", line.data);
+    int first = means[0].images == 0;
+    job_set_score(job, FIGURES[first], means[first].sum / means[first].images, true);
 }
 
 bool depth_validate(Job *job, Section model, Error *error) {
     if (!in_folds(job->tuning.held_out, (Origin){.fold = FOLD_VALIDATE}))
         return true;
-    Pass pass = {"validation", score_sample, .fingerprint = section_hash(model), .uses_fold = true};
+    Pass pass = {"validation figures", score_sample, .fingerprint = section_hash(model),
+                 .uses_fold = true};
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
-    double sums[2];
+    Mean means[FIGURE_COUNT];
     bool ok = DEPTH_TASK.load(model, job->arena, &pass.context, error) &&
               job_extract(job, &pass, &bulk, &records, error) &&
-              team_sum_samples(job->team, job->count, add_score, (void *)records, sums, 2, error);
+              team_sum_samples(job->team, job->count, add_score, (void *)records, (double *)means,
+                               2 * FIGURE_COUNT, error);
     arena_free(&bulk);
-    if (ok && sums[1] > 0)
-        job_set_score(job, "log10", sums[0] / sums[1], true);
+    if (ok && means[0].images + means[1].images > 0)
+        report(job, means, model);
     return ok;
 }
