@@ -27,7 +27,7 @@ count=${#settings[@]}
 
 if [[ -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
     mkdir -p "$folder"
-    rm -f "$folder"/*.score
+    for ((i = 1; i <= count; i++)); do rm -f "$folder/$i.score"; done
     first=$(sbatch --parsable --array=1 "$0" "$@")
     echo "Submitted batch job $first"
     ((count == 1)) || sbatch --array="2-$count" --dependency="afterok:${first%;*}" \
@@ -40,8 +40,9 @@ read -ra options <<<"${settings[line - 1]}"
 mkdir -p "$folder"
 rm -f "$folder/$line.score"
 status=0
-srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" strata-train "${@:3}" "${options[@]}" \
-    --cache "$folder/cache" -o "$folder/$line.strata" || status=$?
+# Where Slurm kills a step at its first failed task, the ranks that it kills would hide the exit of 75.
+srun --mpi=pmix --kill-on-bad-exit=0 --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+    strata-train "${@:3}" "${options[@]}" --cache "$folder/cache" -o "$folder/$line.strata" || status=$?
 ((status != 75)) || scontrol requeue "${SLURM_ARRAY_JOB_ID}_$line"
 ((status == 0)) || exit "$status"
 

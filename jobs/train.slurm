@@ -17,7 +17,8 @@ set -u
 if [[ ${STRATA_LAUNCHER:-srun} == mpirun ]]; then
     mpirun -np "$SLURM_NTASKS" --bind-to none strata-train "$@" &
 else
-    srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" strata-train "$@" &
+    # Where Slurm kills a step at its first failed task, the ranks that it kills would hide the exit of 75.
+    srun --mpi=pmix --kill-on-bad-exit=0 --cpus-per-task="$SLURM_CPUS_PER_TASK" strata-train "$@" &
 fi
 launcher=$!
 

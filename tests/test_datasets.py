@@ -147,8 +147,8 @@ def test_a_damaged_member_does_not_stop_the_others(tmp_path):
     assert "a.json: is damaged" in samples["a"]["error"] and "error" not in samples["b"]
 
 
-def synth(output, *options, **how):
-    return run("strata-data", "synth", "shapes", "--size", "64x48", "-n", 5, "-o", output, *options, **how)
+def synth(output, *options, count=5, size="64x48", **how):
+    return run("strata-data", "synth", "shapes", "--size", size, "-n", count, "-o", output, *options, **how)
 
 
 @pytest.mark.parametrize("name", ["set.tar", "set.tar.gz", "set.tar.zst", "set.zip"])
@@ -180,13 +180,14 @@ def test_a_set_is_replaced_only_when_asked(tmp_path, name):
     synth(tmp_path / name)
     assert "--force" in synth(tmp_path / name, "--seed", 1, status=1).stderr
     assert "shapes-0-000004" in read_set(tmp_path / name).samples
-    synth(tmp_path / name, "--seed", 1, "-n", 1, "--force")
+    synth(tmp_path / name, "--seed", 1, "--force", count=1)
     assert list(read_set(tmp_path / name).samples) == ["shapes-1-000000"]
     assert os.listdir(tmp_path) == [name]
 
 
 def test_replacing_spares_other_files_and_what_links_lead_to(tmp_path):
-    write_set(tmp_path, {"set/old.png": PHOTO, "set/README": b"mine", "kept/a.png": PHOTO})
+    synth(tmp_path / "set")
+    write_set(tmp_path, {"set/README": b"mine", "kept/a.png": PHOTO})
     (tmp_path / "set/link").symlink_to("../kept")
     synth(tmp_path / "set", "--force", "--shard-samples", 9)
     assert sorted(os.listdir(tmp_path / "set")) == ["README", "link", "shard-000000.tar"]
@@ -199,7 +200,7 @@ def test_a_failed_write_leaves_nothing(tmp_path, name):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))
 
-    done = synth(tmp_path / name, "--size", "400x300", status=1, preexec_fn=limit_file_size)
+    done = synth(tmp_path / name, size="400x300", status=1, preexec_fn=limit_file_size)
     assert "cannot write: File too large" in done.stderr
     assert os.listdir(tmp_path) == []
 

@@ -8,7 +8,9 @@ import tarfile
 import zipfile
 
 import pytest
-from support import BUILD, command, environment, run, synth, train
+from samples import write_set
+from support import BUILD, ROOT, command, environment, run, synth, train
+from testbed import call, obstacle
 
 GLOBAL = ("--method", "global", "--edges", "none")
 
@@ -32,11 +34,12 @@ def refusal(tmp_path, *arguments, status=1, **options):
     """Our one message from a failed job, which leaves an earlier model and nothing else."""
     folder = tmp_path / "output"
     folder.mkdir(exist_ok=True)
-    (folder / "m.strata").write_text("earlier")
+    earlier = (ROOT / "share/edges.strata").read_bytes()
+    (folder / "m.strata").write_bytes(earlier)
     done = run(
         "strata-train", "order", *arguments, *GLOBAL, "-o", folder / "m.strata", status=status, **options
     )
-    assert {path.name: path.read_text() for path in folder.iterdir()} == {"m.strata": "earlier"}
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == {"m.strata": earlier}
     (message,) = [line for line in done.stderr.splitlines() if line.startswith("strata-train:")]
     return message
 
@@ -58,19 +61,19 @@ def test_ranks_and_threads_give_the_same_bytes(shapes, reference, tmp_path, rank
     assert os.listdir(tmp_path) == ["m.strata"]
 
 
+def test_the_pthread_build_of_openblas_gives_the_same_bytes(scenes, model_of, tmp_path, monkeypatch):
+    """Debian prefers it once it is installed, so it is only unpacked."""
+    fetch = "timeout 30 apt-get download libopenblas0-pthread && dpkg -x *.deb ."
+    if subprocess.run(fetch, shell=True, cwd=tmp_path, capture_output=True).returncode:
+        pytest.skip("needs apt-get, to fetch libopenblas0-pthread")
+    expected = model_of("scale").read_bytes()
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(next(tmp_path.glob("usr/lib/*/openblas-pthread"))))
+    assert train("scale", scenes, output=tmp_path / "m", threads=2).read_bytes() == expected
+
+
 def test_more_ranks_than_samples(tmp_path):
     few = synth("shapes", 3, 5, tmp_path / "few", "--size", "160x120")
     assert trained(tmp_path, few, ranks=5, threads=1) == trained(tmp_path, few)
-
-
-def test_samples_of_one_scene_are_never_held_out_from_each_other(copy, tmp_path):
-    def is_scored():
-        return "held-out" in run("strata-train", "order", copy, *GLOBAL, "-o", tmp_path / "m.strata").stderr
-
-    assert is_scored()
-    for path in copy.glob("*.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"scene": "kitchen"}))
-    assert not is_scored()
 
 
 def test_every_container_gives_the_same_bytes(shapes, reference, tmp_path):
@@ -187,7 +190,7 @@ def test_an_output_that_cannot_be_written_is_found_first(shapes, tmp_path):
         done = run("strata-train", "order", shapes, "-o", output, status=1)
         assert f"{output}: cannot write" in done.stderr and "samples" not in done.stderr
     archive = pack(sorted(shapes.iterdir()), tmp_path / "set.tar")
-    assert "training data" in run("strata-train", "order", archive, "-o", archive, status=1).stderr
+    assert "is not a model" in run("strata-train", "order", archive, "-o", archive, status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -263,9 +266,27 @@ def test_ranks_divide_the_cores(shapes, tmp_path, monkeypatch):
         assert "--bind-to none" in done.stderr
 
 
-def test_separate_copies_under_srun_are_refused(shapes, tmp_path, monkeypatch):
-    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
-    assert "--mpi=pmix" in refusal(tmp_path, shapes)
+@pytest.mark.parametrize("size", ["SLURM_STEP_NUM_TASKS", "PMI_SIZE"])
+def test_separate_copies_are_refused_but_may_ask_for_help(shapes, tmp_path, monkeypatch, size):
+    monkeypatch.setenv(size, "4")
+    assert "4 separate copies" in refusal(tmp_path, shapes)
+    assert "Usage" in run("strata-train", "--help").stdout
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("quota, threads", [(100000, 1), (-1, 2)])
+def test_a_version_1_control_group_limits_the_threads(shapes, tmp_path, monkeypatch, quota, threads):
+    if reason := obstacle() or (len(os.sched_getaffinity(0)) < 2 and "needs two cores"):
+        pytest.skip(reason)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "2")
+    limits = {"cpu/job/cpu.cfs_quota_us": b"%d" % quota, "cpu/job/cpu.cfs_period_us": b"100000"}
+    write_set(tmp_path, limits | {"own": b"5:cpuset:/other\n4:cpu,cpuacct:/job/step\n"})
+    script = 'mount --bind . /sys/fs/cgroup && mount --bind own /proc/$$/cgroup && exec "$@" 2>&1'
+    job = command("strata-train", "order", shapes, *GLOBAL, "-o", "m")
+    assert f"1 host, {threads} thread" in call(
+        "unshare", "--mount", "sh", "-c", script, "-", *job, cwd=tmp_path
+    )
 
 
 def test_ranks_that_see_different_data_stop(shapes, copy, reference, tmp_path):

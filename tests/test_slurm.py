@@ -78,6 +78,14 @@ def test_separate_copies_of_rank_0_are_refused(slurm, data, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("mpi", ["none", "pmix"])
+def test_a_job_typed_in_sruns_shell_runs_alone(slurm, data, expected, tmp_path, mpi):
+    job = f"strata-train order {data} {' '.join(METHOD)} -o model"
+    (tmp_path / "typed").write_text(f"tty -s && {job}\ntrue\n")
+    slurm("script", "-qec", f"srun --mpi={mpi} --ntasks=2 --pty bash typed", "/dev/null", cwd=tmp_path)
+    assert (tmp_path / "model").read_bytes() == expected
+
+
 def test_a_sweep_extracts_once_and_exports_the_best(slurm, data, tmp_path):
     (tmp_path / "settings").write_text("# options\n--C 1e-6\n\n--C 1\n--C 1e-4\n")
     slurm(ROOT / "jobs/sweep.slurm", "settings", "sweep", "order", data, *METHOD, cwd=tmp_path)

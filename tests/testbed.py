@@ -30,6 +30,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 SlurmdParameters=config_overrides
 ReturnToService=2
+KillOnBadExit=1
 MailProg=/bin/true
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=16
 PartitionName=main Nodes=ALL Default=YES State=UP

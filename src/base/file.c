@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,16 +39,12 @@ bool file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error
     return done || fail_in(error, "%s", path);
 }
 
-static bool cannot_write(const char *path, Error *error) {
+bool cannot_write(const char *path, Error *error) {
     return fail(error, "%s: cannot write: %s", path, strerror(errno));
 }
 
-static void discard_draft(void *object) {
-    Draft *draft = object;
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
-    if (draft->temporary)
-        unlink(draft->temporary);
+static void discard_draft(void *file) {
+    transient_remove(file);
 }
 
 Draft *draft_open(const char *path, Arena *arena, Error *error) {
@@ -60,24 +55,18 @@ Draft *draft_open(const char *path, Arena *arena, Error *error) {
         return NULL;
     }
     Draft *draft = NEW(arena, Draft, 1);
-    *draft = (Draft){.path = path, .descriptor = -1};
-    arena_defer(arena, discard_draft, draft);
-    /* Not mkstemp, whose files ignore the umask. Readers of data sets skip ".pred." names. */
-    uint64_t unique = 0;
-    getentropy(&unique, sizeof unique);
-    char *temporary = arena_printf(arena, "%s/.pred.%" PRIx64, path_folder(path, arena), unique);
-    draft->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (draft->descriptor < 0) {
-        cannot_write(path, error);
-        return NULL;
-    }
-    draft->temporary = temporary;
-    return draft;
+    *draft = (Draft){.path = path};
+    arena_defer(arena, discard_draft, &draft->file);
+    if (transient_make(&draft->file, path_folder(path, arena), TRANSIENT_FILE))
+        return draft;
+    cannot_write(path, error);
+    return NULL;
 }
 
 bool draft_append(Draft *draft, Bytes bytes, Error *error) {
     for (size_t done = 0; done < bytes.size;) {
-        ssize_t put = write(draft->descriptor, (const char *)bytes.data + done, bytes.size - done);
+        ssize_t put =
+            write(draft->file.descriptor, (const char *)bytes.data + done, bytes.size - done);
         if (put < 0)
             return cannot_write(draft->path, error);
         done += (size_t)put;
@@ -86,14 +75,9 @@ bool draft_append(Draft *draft, Bytes bytes, Error *error) {
 }
 
 bool draft_commit(Draft *draft, Durability durability, Error *error) {
-    if (durability == FILE_DURABLE && fsync(draft->descriptor))
+    if (durability == FILE_DURABLE && fsync(draft->file.descriptor))
         return cannot_write(draft->path, error);
-    int closed = close(draft->descriptor);
-    draft->descriptor = -1;
-    if (closed || rename(draft->temporary, draft->path))
-        return cannot_write(draft->path, error);
-    draft->temporary = NULL;
-    return true;
+    return transient_keep(&draft->file, draft->path) || cannot_write(draft->path, error);
 }
 
 bool file_write(const char *path, Bytes bytes, Durability durability, Arena *arena, Error *error) {
@@ -105,12 +89,37 @@ bool file_write(const char *path, Bytes bytes, Durability durability, Arena *are
     return done;
 }
 
-bool file_check_writable(const char *path, Arena *arena, Error *error) {
+static bool starts_with(const char *path, const char *pattern) {
+    char start[1024] = "";
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool matches = read(descriptor, start, sizeof start - 1) > 0 && !fnmatch(pattern, start, 0);
+    close(descriptor);
+    return matches;
+}
+
+bool file_check_kind(const char *path, const FileKind *kind, Arena *arena, Error *error) {
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+        return true;
+    ArenaMark mark = arena_mark(arena);
+    bool is_alike = kind->start ? starts_with(path, kind->start) : kind->recognise(path, arena);
+    arena_rewind(arena, mark);
+    return is_alike ||
+           fail(error, "%s: cannot write: the file is there, and is not %s: choose another name",
+                path, kind->name);
+}
+
+bool file_claim(const char *path, const FileKind *kind, Arena *arena, Error *error) {
     if (!*path_base(path))
         return fail(error, "%s: cannot write: it names no file", path);
     if (access(path, F_OK) && errno != ENOENT)
         return cannot_write(path, error);
+    if (!file_check_kind(path, kind, arena, error))
+        return false;
     ArenaMark mark = arena_mark(arena);
+    transients_remove_abandoned(path_folder(path, arena), OF_THIS_HOST);
     Draft *draft = draft_open(path, arena, error);
     bool writable = draft && draft_append(draft, (Bytes){"", 1}, error);
     arena_rewind(arena, mark);
@@ -124,14 +133,21 @@ bool folder_make(const char *path, Arena *arena, Error *error) {
     const char *parent = path_folder(path, arena);
     if (strcmp(parent, path) != 0 && !folder_make(parent, arena, error))
         return false;
-    if (mkdir(path, 0777) && errno != EEXIST)
-        return fail(error, "%s: cannot make the folder: %s", path, strerror(errno));
-    return true;
+    transients_hold_signals(); /* it may lie in a draft that a signal is removing */
+    bool made = !mkdir(path, 0777) || errno == EEXIST;
+    transients_release_signals();
+    return made || fail(error, "%s: cannot make the folder: %s", path, strerror(errno));
 }
 
 bool path_is_folder(const char *path) {
     struct stat status;
     return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+bool path_is_same(const char *path, const char *other) {
+    struct stat first, second;
+    return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 const char *path_base(const char *path) {

@@ -9,8 +9,11 @@ typedef enum {
     OPTION_REAL,   /* double, from `least` to `most` */
     OPTION_TEXT,   /* const char * */
     OPTION_CHOICE, /* int: the place of the word in `value`, which reads "a|b|c" */
-    OPTION_CUSTOM, /* whatever `parse` writes; may be given several times */
+    OPTION_TEXTS,  /* TextList: an item each time that it is given */
+    OPTION_CUSTOM, /* whatever `parse` writes */
 } OptionKind;
+
+typedef LIST(const char *) TextList;
 
 /* A table ends with a zeroed Option. */
 typedef struct {
@@ -19,5 +22,6 @@ typedef struct {
     size_t offset; /* of its field, in the settings that the table describes */
     double least, most;
     char letter;
+    bool accumulates; /* `parse` adds to its field, so the option may be given again */
     bool (*parse)(const char *text, void *field, Arena *arena, Error *error);
 } Option;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/progress.h"
+#include "cli/object_masks.h"
 #include "data/names.h"
 #include "data/visit.h"
 
@@ -96,6 +97,12 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                       &photo, error) ||
         (takes_mask && !sample_segments(sample, scratch, &mask, error)))
         return false;
+    TextList objects = settings->object_masks;
+    if (objects.count) {
+        if (!object_masks_combine(sample, objects.items, objects.count, scratch, &mask, error))
+            return false;
+        options.void_id = NULL;
+    }
     options.segments = mask.ids;
     strata_image image = {.pixels = photo.rgb, .width = photo.width, .height = photo.height};
     strata_error cause;

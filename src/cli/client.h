@@ -10,6 +10,7 @@ typedef struct {
     const char *model_path;
     double focal, focal_35mm, field_of_view;
     bool finds_segments;
+    TextList object_masks; /* in place of the sample's own mask */
     double detail, object_size;
     LIST(strata_anchor) anchors;
     bool uncertainty;

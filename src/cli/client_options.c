@@ -46,7 +46,7 @@ const TaskOption CLIENT_OPTIONS[] = {
       4, 150}},
     {"depth",
      {"anchor", "X,Y,METRES", "fit the result to a known depth at a pixel; may be repeated",
-      OPTION_CUSTOM, .parse = parse_anchor}},
+      OPTION_CUSTOM, .accumulates = true, .parse = parse_anchor}},
     {"scale",
      {"object-size", "METRES", "also give the size in pixels to expect of such an object",
       OPTION_REAL, FIELD(object_size), 1e-6, 1e6}},

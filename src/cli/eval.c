@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/evaluation.h"
 #include "cli/print.h"
+#include "cli/report.h"
 #include "tasks/depth/score.h"
 
 #include <string.h>
@@ -91,7 +92,7 @@ static const char *describe(const Evaluation *evaluation, const char *const *dat
 static bool evaluate(Eval *eval, const char *const *data, size_t count, Arena *arena,
                      Error *error) {
     Evaluation *evaluation = &eval->evaluation;
-    if ((eval->report && !file_check_writable(eval->report, arena, error)) ||
+    if ((eval->report && !file_claim(eval->report, &REPORT_FILE, arena, error)) ||
         (!evaluation->predictions && !client_prepare(evaluation->task, &evaluation->client, arena,
                                                      &evaluation->model, error)) ||
         !client_inputs(data, count, evaluation->predictions, arena, &evaluation->inputs, error))

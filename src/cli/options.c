@@ -3,10 +3,12 @@
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "base/transient.h"
 #include "config.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +61,9 @@ static bool set_field(const Option *option, const char *text, void *field, Arena
     case OPTION_TEXT:
         *(const char **)field = text;
         return *text || fail(error, "the value is empty");
+    case OPTION_TEXTS:
+        PUSH(arena, *(TextList *)field, text);
+        return *text || fail(error, "the value is empty");
     case OPTION_CHOICE:
         return parse_choice(option->value, text, field, error);
     default:
@@ -110,6 +115,15 @@ static bool refuse(const Grammar *grammar, const char *word, Error *error) {
     return fail_usage(error, "unknown or ambiguous option %s", word);
 }
 
+/* The value that the option already has, if it can hold only one. */
+static const char *earlier_value(const Arguments *arguments, const Option *option) {
+    bool holds_one = option->kind != OPTION_TEXTS && !option->accumulates;
+    for (size_t i = 0; holds_one && i < arguments->given.count; i++)
+        if (arguments->given.items[i].option == option)
+            return arguments->given.items[i].text;
+    return NULL;
+}
+
 bool options_parse(const Command *command, int argc, char **argv, Arena *arena,
                    Arguments *arguments, Error *error) {
     *arguments = (Arguments){.words = NEW(arena, const char *, (size_t)argc)};
@@ -129,6 +143,12 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena,
         const Slot *slot = slot_of(&grammar, code);
         if (!slot)
             return refuse(&grammar, argv[optind - 1], error);
+        const char *earlier = earlier_value(arguments, slot->option);
+        if (earlier && strcmp(earlier, optarg) != 0)
+            return fail_usage(error, "--%s takes one value, but was given '%s' and '%s'",
+                              slot->option->name, earlier, optarg);
+        if (earlier)
+            continue;
         if (!set_field(slot->option, optarg, slot->field, arena, error)) {
             error->status = STATUS_USAGE;
             return fail_in(error, "--%s", slot->option->name);
@@ -290,6 +310,8 @@ void program_complain(const char *name, const Error *error) {
 int program_run(const char *name, Program *program, int argc, char **argv) {
     Invocation call = {.program = program, .argc = argc, .argv = argv};
     Error error = {.status = STATUS_FAILED};
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
+    transients_watch_signals();
     bool done = guarded(invoke, &call, &error);
     arena_free(&call.arena);
     if (done)

@@ -14,12 +14,13 @@ enum { TEXTURE_PIXELS = 3000000 };
 typedef enum { UNCHOSEN, IF_ANY, ASKED_FOR } Choice;
 
 typedef struct {
-    const char *folder, *write, *segments_path;
+    const char *folder;
+    TextList write, masks;
     ClientSettings client;
     const Task *task;
     const strata_model *model;
-    Choice *choices; /* for each of the task's outputs */
-    Bytes segments;
+    Choice *choices;     /* for each of the task's outputs */
+    SampleFile segments; /* if one mask holds them all */
 } Predict;
 
 static const char *output_names(const Task *task, bool defaults_only, Arena *arena) {
@@ -35,24 +36,31 @@ static bool is_chosen(const Predict *predict, const char *name) {
     return output && predict->choices[output - predict->task->outputs];
 }
 
+static bool ask_for_outputs(Predict *predict, const char *names, Arena *arena, Error *error) {
+    char *list = arena_printf(arena, "%s", names);
+    for (const char *name; (name = strsep(&list, ", "));) {
+        const Output *output = task_output(predict->task, name);
+        if (output)
+            predict->choices[output - predict->task->outputs] = ASKED_FOR;
+        else if (*name)
+            return fail_usage(error, "--write: %s has no output '%s', only %s", predict->task->name,
+                              name, output_names(predict->task, false, arena));
+    }
+    return true;
+}
+
 static bool choose_outputs(Predict *predict, Arena *arena, Error *error) {
     const Output *outputs = predict->task->outputs;
     size_t count = 0;
     while (outputs[count].name)
         count++;
     predict->choices = NEW_ZERO(arena, Choice, count);
-    char *list = predict->write ? arena_printf(arena, "%s", predict->write) : NULL;
-    for (const char *name; (name = strsep(&list, ", "));) {
-        const Output *output = task_output(predict->task, name);
-        if (output)
-            predict->choices[output - outputs] = ASKED_FOR;
-        else if (*name)
-            return fail_usage(error, "--write: %s has no output '%s', only %s", predict->task->name,
-                              name, output_names(predict->task, false, arena));
-    }
+    for (size_t i = 0; i < predict->write.count; i++)
+        if (!ask_for_outputs(predict, predict->write.items[i], arena, error))
+            return false;
     for (size_t i = 0; i < count; i++)
         if (outputs[i].policy == OUTPUT_ALWAYS ||
-            (outputs[i].policy == OUTPUT_BY_DEFAULT && !predict->write))
+            (outputs[i].policy == OUTPUT_BY_DEFAULT && !predict->write.count))
             predict->choices[i] = IF_ANY;
     predict->client.uncertainty = is_chosen(predict, "uncertainty");
     if (is_chosen(predict, "ply") || is_chosen(predict, "glb"))
@@ -81,9 +89,8 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
                            Arena *scratch, Error *error) {
     (void)entry;
     const Predict *predict = context;
-    if (predict->segments_path)
-        sample->files[PART_SEGMENTS] =
-            (SampleFile){predict->segments_path, predict->segments, NULL};
+    if (predict->segments.name)
+        sample->files[PART_SEGMENTS] = predict->segments;
     if (!client_predict(predict->model, &predict->client, sample, scratch, result, error))
         return false;
     bool written = true;
@@ -94,9 +101,9 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
 }
 
 static bool check_single(const Predict *predict, const Dataset *dataset, Error *error) {
-    if (predict->segments_path && predict->client.finds_segments)
+    if (predict->masks.count && predict->client.finds_segments)
         return fail_usage(error, "give --segments or --auto, not both");
-    if (dataset->count > 1 && predict->segments_path)
+    if (dataset->count > 1 && predict->masks.count)
         return fail_usage(error,
                           "--segments is for one photograph, and there are %zu; in a folder "
                           "each takes its KEY.seg.png",
@@ -104,18 +111,27 @@ static bool check_single(const Predict *predict, const Dataset *dataset, Error *
     return true;
 }
 
+static bool take_masks(Predict *predict, Arena *arena, Error *error) {
+    if (predict->masks.count != 1) {
+        predict->client.object_masks = predict->masks;
+        return true;
+    }
+    SampleFile *file = &predict->segments;
+    file->name = predict->masks.items[0];
+    return file_read(file->name, LIMIT_MEMBER_BYTES, arena, &file->bytes, error);
+}
+
 static bool predict_all(Predict *predict, const Arguments *arguments, Arena *arena, Error *error) {
     Inputs inputs;
     if (!choose_outputs(predict, arena, error) ||
         !client_prepare(predict->task, &predict->client, arena, &predict->model, error) ||
         !client_inputs(arguments->words, arguments->count, true, arena, &inputs, error) ||
-        !check_single(predict, &inputs.dataset, error) ||
-        (predict->segments_path && !file_read(predict->segments_path, LIMIT_MEMBER_BYTES, arena,
-                                              &predict->segments, error)) ||
+        !check_single(predict, &inputs.dataset, error) || !take_masks(predict, arena, error) ||
         !folder_make(predict->folder, arena, error))
         return false;
+    transients_remove_abandoned(predict->folder, OF_THIS_HOST);
     dataset_drop_part(&inputs.dataset, PART_DEPTH);
-    if (!predict->task->takes_segments || predict->client.finds_segments)
+    if (!predict->task->takes_segments || predict->client.finds_segments || predict->masks.count)
         dataset_drop_part(&inputs.dataset, PART_SEGMENTS);
     size_t failed =
         inputs.faults + client_run(&(ClientRun){predict->task->name, &inputs.dataset, inputs.wanted,
@@ -135,9 +151,10 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
         {"write", "LIST",
          arena_printf(arena, "the files to write, of %s (default: %s)",
                       output_names(task, false, arena), output_names(task, true, arena)),
-         OPTION_TEXT, .offset = offsetof(Predict, write)},
-        {task->takes_segments ? "segments" : NULL, "FILE", "the mask of a single photograph",
-         OPTION_TEXT, .offset = offsetof(Predict, segments_path)},
+         OPTION_TEXTS, .offset = offsetof(Predict, write)},
+        {task->takes_segments ? "segments" : NULL, "FILE",
+         "the mask of a single photograph; if repeated, each is one object's", OPTION_TEXTS,
+         .offset = offsetof(Predict, masks)},
         {0},
     };
     OptionGroup groups[] = {{NULL, options, &predict},

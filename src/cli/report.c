@@ -170,6 +170,8 @@ static void write_gallery(Buffer *page, const ReportGallery *gallery, const json
     buffer_printf(page, "</div>\n");
 }
 
+const FileKind REPORT_FILE = {"a report", .start = "<!doctype html>\n*\n<title>Strata *"};
+
 Bytes report_html(const ReportPage *report, Arena *arena) {
     Buffer page = {.arena = arena};
     buffer_printf(&page, "<!doctype html>\n<html lang='en'><meta charset='utf-8'>"

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/file.h"
 #include "tasks/task.h"
 
 /* Any picture may be zeroed, and any JSON NULL. Pictures are shrunk to fit. */
@@ -27,6 +28,8 @@ typedef struct {
     PlotList plots;
     ReportGallery galleries[REPORT_GALLERIES];
 } ReportPage;
+
+extern const FileKind REPORT_FILE;
 
 /* Every name may be any bytes, and stays text. */
 Bytes report_html(const ReportPage *report, Arena *arena);

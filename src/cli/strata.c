@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
-#include <signal.h>
 #include <string.h>
 
 static bool overview(int argc, char **argv, Arena *arena, Error *error) {
@@ -24,7 +23,6 @@ static bool overview(int argc, char **argv, Arena *arena, Error *error) {
 }
 
 static bool strata(int argc, char **argv, Arena *arena, Error *error) {
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
     if (argc < 2 || argv[1][0] == '-')
         return overview(argc, argv, arena, error);
     if (!strcmp(argv[1], "eval"))

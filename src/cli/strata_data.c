@@ -1,7 +1,6 @@
 /* strata-data: generates, imports and checks data sets. */
 #include "base/numeric.h"
 #include "cli/options.h"
-#include "data/names.h"
 #include "datasets/check.h"
 #include "datasets/import.h"
 #include "datasets/synth.h"
@@ -57,7 +56,7 @@ static const Option WRITER_OPTIONS[] = {
      offsetof(WriterSettings, shard_samples), .least = 1, .most = INT_MAX},
     {"shard-format", SHARD_FORMATS, "the kind of shard (default tar)", OPTION_CHOICE,
      .offset = offsetof(WriterSettings, shard_format)},
-    {"force", NULL, "replace a set that is already there", OPTION_FLAG,
+    {"force", NULL, "replace a set that strata-data wrote", OPTION_FLAG,
      offsetof(WriterSettings, replace), .letter = 'f'},
     {0},
 };
@@ -104,18 +103,6 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
-/* Replacing a set removes its files, and those must not be what is being imported. */
-static bool check_sources_are_spared(const Settings *settings, Error *error) {
-    char output[PATH_MAX], source[PATH_MAX];
-    if (!settings->writer.replace || !realpath(settings->writer.path, output))
-        return true;
-    for (size_t i = 0; i < settings->import.source_count; i++)
-        if (realpath(settings->import.sources[i], source) && path_holds(output, source))
-            return fail(error, "%s: cannot be replaced, since it holds the source %s",
-                        settings->writer.path, settings->import.sources[i]);
-    return true;
-}
-
 static bool run_import(Settings *settings, const char *const *words, size_t count, Arena *arena,
                        Error *error) {
     static const struct {
@@ -136,9 +123,12 @@ static bool run_import(Settings *settings, const char *const *words, size_t coun
         return fail_usage(error, "--split is for nyu only, and --frame for coco only");
     settings->import.sources = words + 1;
     settings->import.source_count = count - 1;
+    settings->writer.imports = true;
+    for (size_t i = 1; i < count; i++)
+        if (!dataset_spares(&settings->writer, words[i], error))
+            return false;
     Import import;
-    return check_sources_are_spared(settings, error) &&
-           open(&settings->import, arena, &import, error) &&
+    return open(&settings->import, arena, &import, error) &&
            dataset_write(&settings->writer, import.count, import.make, import.context, arena,
                          error);
 }

@@ -16,12 +16,6 @@ typedef struct {
     const char *method;
 } Settings;
 
-static bool parse_path(const char *text, void *field, Arena *arena, Error *error) {
-    (void)error;
-    PUSH(arena, *(PathList *)field, text);
-    return true;
-}
-
 #define FIELD(name) .offset = offsetof(Settings, name)
 
 static const Option MODEL_OPTIONS[] = {
@@ -30,7 +24,7 @@ static const Option MODEL_OPTIONS[] = {
     {"method", "METHOD", "one of the task's methods (default: the most accurate)", OPTION_TEXT,
      FIELD(method)},
     {"validate", "DATA", "held-out data for choosing settings (default: a fifth of the scenes)",
-     OPTION_CUSTOM, FIELD(request.validation), .parse = parse_path},
+     OPTION_TEXTS, FIELD(request.validation)},
     {"seed", "N", "seed of the splits and of all else that is random (default 0)", OPTION_INT,
      FIELD(request.seed), 0, INT_MAX},
     {"skip-bad", NULL, "list bad samples and leave them out, in place of stopping", OPTION_FLAG,
@@ -127,7 +121,7 @@ static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Set
         return fail_usage(error, "no DATA to train on");
     if (!request->output)
         return fail_usage(error, "no -o MODEL to write");
-    request->data = (PathList){arguments.words + 1, arguments.count - 1, 0};
+    request->data = (TextList){arguments.words + 1, arguments.count - 1, 0};
     request->settings_hash = hash_text(options_fingerprint(of_task, &arguments), PACKAGE_VERSION);
     return choose_method(settings, arena, error);
 }
@@ -150,7 +144,8 @@ static bool train(void *context, Error *error) {
                                      &launch->settings, error);
     const JobRequest *request = &launch->settings.request;
     return team_agree(team, understood, error) &&
-           (!request->method || job_run(&launch->cluster, request, &launch->arena, error));
+           (!request->method || (cluster_check_launch(&launch->cluster, error) &&
+                                 job_run(&launch->cluster, request, &launch->arena, error)));
 }
 
 static void on_stop_signal(int number) {
@@ -162,8 +157,8 @@ static bool strata_train(int argc, char **argv, Arena *arena, Error *error) {
     Launch launch = {.argc = argc, .argv = argv, .settings.request.started = clock_seconds()};
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_stop_signal, .sa_flags = SA_RESTART},
               NULL);
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
-    bool done = cluster_start(&launch.cluster, arena, error) && guarded(train, &launch, error);
+    cluster_start(&launch.cluster, arena);
+    bool done = guarded(train, &launch, error);
     /* Said while all ranks still run, since the launcher ends the rest when one exits. */
     if (!done && launch.cluster.team.rank == 0)
         program_complain("strata-train", error);

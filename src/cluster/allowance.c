@@ -33,7 +33,7 @@ cpu_set_t allowed_cores(void) {
     return cores;
 }
 
-/* A control file holds a limit, a quota and its period, or "max". */
+/* A control file holds a limit, a quota and its period, or for no limit "max" or -1. */
 static double read_limit(const char *path) {
     double limit = INFINITY, period = 1;
     FILE *file = fopen(path, "re");
@@ -42,24 +42,35 @@ static double read_limit(const char *path) {
             limit = INFINITY;
         fclose(file);
     }
-    return limit / period;
+    return unless_zero(limit) / period;
 }
 
-/* The least limit of our control group and those above it. `controller` is "" for version 2. */
-static double group_limit(const char *controller, const char *name, Arena *arena) {
+/* Our group in one line of /proc/self/cgroup, as "4:cpu,cpuacct:/job", if the line is the
+ * controller's. */
+static char *group_in(char *line, const char *controller, Arena *arena) {
+    strsep(&line, ":");
+    const char *controllers = strsep(&line, ":");
+    return line && strstr(arena_printf(arena, ",%s,", controllers),
+                          arena_printf(arena, ",%s,", controller))
+               ? line
+               : NULL;
+}
+
+/* The least limit of our control group and those above it. `controller` is "" for version 2.
+ * Version 1 keeps a quota's period in a file of its own, else `period` is NULL. */
+static double group_limit(const char *controller, const char *name, const char *period,
+                          Arena *arena) {
     double least = INFINITY;
-    const char *mark = arena_printf(arena, ":%s:", controller);
     FILE *groups = fopen("/proc/self/cgroup", "re");
     for (char line[4096]; groups && fgets(line, sizeof line, groups);) {
-        char *group = strstr(line, mark);
-        if (!group)
-            continue;
-        group += strlen(mark);
-        for (char *end = strchrnul(group, '\n'); end; end = strrchr(group, '/')) {
+        char *group = group_in(line, controller, arena);
+        for (char *end = group ? strchrnul(group, '\n') : NULL; end; end = strrchr(group, '/')) {
             *end = '\0';
-            const char *path =
-                arena_printf(arena, "/sys/fs/cgroup/%s%s/%s", controller, group, name);
-            least = fmin(least, read_limit(path));
+            const char *folder = arena_printf(arena, "/sys/fs/cgroup/%s%s", controller, group);
+            double limit = read_limit(arena_printf(arena, "%s/%s", folder, name));
+            if (period)
+                limit /= read_limit(arena_printf(arena, "%s/%s", folder, period));
+            least = fmin(least, limit); /* which passes over NaN */
         }
     }
     if (groups)
@@ -73,8 +84,8 @@ static double host_memory(Arena *arena) {
         megabytes = (double)environment_number("SLURM_MEM_PER_CPU") *
                     (double)environment_number("SLURM_CPUS_ON_NODE");
     double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    double grouped = fmin(group_limit("", "memory.max", arena),
-                          group_limit("memory", "memory.limit_in_bytes", arena));
+    double grouped = fmin(group_limit("", "memory.max", NULL, arena),
+                          group_limit("memory", "memory.limit_in_bytes", NULL, arena));
     return fmin(fmin(physical, grouped), unless_zero(megabytes * 0x1p20));
 }
 
@@ -109,8 +120,10 @@ static const char *binding_advice(const cpu_set_t *cores, int ranks, double host
 }
 
 Allowance allowance_of(const cpu_set_t *cores, int ranks, int place, Arena *arena) {
-    double host_cores = fmin(ceil(group_limit("", "cpu.max", arena)),
-                             unless_zero((double)environment_number("SLURM_CPUS_ON_NODE")));
+    double quota = fmin(group_limit("", "cpu.max", NULL, arena),
+                        group_limit("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us", arena));
+    double host_cores =
+        fmin(ceil(quota), unless_zero((double)environment_number("SLURM_CPUS_ON_NODE")));
     double share = fmin(share_of_cores(cores, ranks, place), host_cores / ranks);
     int threads =
         environment_number("OMP_NUM_THREADS") ? omp_get_max_threads() : MAX((int)(share + 1e-6), 1);

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "cluster/watchdog.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <mpi.h>
 #include <omp.h>
@@ -157,23 +158,38 @@ static void join_ranks(Cluster *cluster, Arena *arena) {
     meet_host(cluster, arena);
 }
 
-bool cluster_start(Cluster *cluster, Arena *arena, Error *error) {
+/* The shell of `srun --pty` is one task of a step, and hands that task's variables to whatever is
+ * typed in it. The tasks of a further srun have no terminal. */
+static bool typed_in_srun_shell(void) {
+    if (!getenv("SLURM_PTY_PORT") || environment_number("SLURM_TASK_PID") == getpid())
+        return false;
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    return terminal >= 0 && !close(terminal);
+}
+
+void cluster_start(Cluster *cluster, Arena *arena) {
     *cluster = (Cluster){.team = team_alone(), .hosts = 1, .leads_host = true};
-    bool by_mpirun = getenv("OMPI_COMM_WORLD_SIZE");
-    if (by_mpirun || getenv("PMIX_RANK") || getenv("PMI_RANK")) {
+    if (getenv("OMPI_COMM_WORLD_SIZE") ||
+        ((getenv("PMIX_RANK") || getenv("PMI_RANK")) && !typed_in_srun_shell())) {
         join_ranks(cluster, arena);
     } else {
         cpu_set_t own = allowed_cores();
         cluster->allowance = allowance_of(&own, 1, 0, arena);
     }
     omp_set_num_threads(cluster->allowance.threads);
-    long tasks = environment_number("SLURM_STEP_NUM_TASKS");
-    if (!by_mpirun && tasks > cluster->team.size)
-        return fail(error,
-                    "srun started %ld separate copies, each as rank 0 of its own job: use "
-                    "srun --mpi=pmix, or mpirun",
-                    tasks);
-    return true;
+}
+
+bool cluster_check_launch(const Cluster *cluster, Error *error) {
+    /* The first that is set counts, since mpirun may run within a step of srun. */
+    static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    long copies = 0;
+    for (size_t i = 0; !copies && i < COUNT_OF(SIZES); i++)
+        copies = environment_number(SIZES[i]);
+    return copies <= cluster->team.size || typed_in_srun_shell() ||
+           fail(error,
+                "the launcher started %ld separate copies, each as rank 0 of its own job: use "
+                "srun --mpi=pmix, or the mpirun of the MPI that strata-train was built with",
+                copies);
 }
 
 static bool others_finish(Channels *channels, bool in_any_time) {

@@ -21,9 +21,11 @@ typedef struct {
     Channels *channels; /* NULL without MPI */
 } Cluster;
 
-/* Also sets the number of OpenMP threads. The cluster stays in place until cluster_finish, which is
- * called whatever this returns. */
-bool cluster_start(Cluster *cluster, Arena *arena, Error *error);
+/* Also sets the number of OpenMP threads. The cluster stays in place until cluster_finish. */
+void cluster_start(Cluster *cluster, Arena *arena);
+
+/* Fails if a launcher started copies that did not find each other. */
+bool cluster_check_launch(const Cluster *cluster, Error *error);
 
 /* Collective. A rank that `failed` waits a few seconds for the others; if they do not come, the
  * failure is its alone, so it ends them all, and reports `error` unless it is rank 0, which has. */

@@ -9,6 +9,7 @@
 
 bool import_file(const char *path, SamplePart part, Arena *arena, NewSample *sample, Error *error) {
     NewFile *file = &sample->files[part];
+    sample->sources[part] = path;
     if (!file_read(path, LIMIT_MEMBER_BYTES, arena, &file->bytes, error))
         return false;
     enum { JPEG_START = 0xff };

@@ -6,9 +6,11 @@
 #include "base/progress.h"
 #include "data/archives.h"
 #include "data/names.h"
+#include "datasets/provenance.h"
 #include "datasets/staging.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -31,6 +33,9 @@ static const Packing packings[] = {
     {".tgz", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, ARCHIVE_FILTER_GZIP,
      "!timestamp,compression-level=1"},
 };
+
+static const FileKind ARCHIVE_FILE = {"a set as strata-data wrote it",
+                                      .recognise = archive_is_ours};
 
 /* libarchive leaks once a write has failed, so the sink keeps the fault and swallows the rest. */
 typedef struct {
@@ -81,7 +86,7 @@ static bool open_archive(Writer *writer, Error *error) {
     Arena *arena = writer->packing_arena;
     const Packing *packing = writer->packing;
     const char *path = writer->staging
-                           ? arena_printf(arena, "%s/shard-%06zu%s", writer->staging->files,
+                           ? arena_printf(arena, "%s/shard-%06zu%s", writer->staging->hidden.path,
                                           writer->shards++, packing->suffix)
                            : writer->settings->path;
     Draft *draft = draft_open(path, arena, error);
@@ -129,9 +134,15 @@ static bool make_room(Writer *writer, const NewSample *sample, Error *error) {
 static bool add_file(Writer *writer, const char *name, Bytes bytes, Arena *arena, Error *error) {
     if (writer->packing)
         return packed(writer, archive_put(writer->sink->archive, name, bytes, error), error);
-    const char *path = path_join(writer->staging->files, name, arena);
-    return (!strchr(name, '/') || folder_make(path_folder(path, arena), arena, error)) &&
-           file_write(path, bytes, FILE_PLAIN, arena, error);
+    return staging_write(writer->staging, name, bytes, arena, error);
+}
+
+bool dataset_spares(const WriterSettings *settings, const char *source, Error *error) {
+    char output[PATH_MAX], real[PATH_MAX];
+    return !settings->replace || !realpath(settings->path, output) || !realpath(source, real) ||
+           !path_holds(output, real) ||
+           fail(error, "%s: cannot be replaced, since it holds the source %s", settings->path,
+                source);
 }
 
 static bool add_sample(Writer *writer, const NewSample *sample, Arena *arena, Error *error) {
@@ -143,6 +154,9 @@ static bool add_sample(Writer *writer, const NewSample *sample, Arena *arena, Er
         return false;
     for (int part = 0; part < PART_COUNT; part++) {
         const NewFile *file = &sample->files[part];
+        if (sample->sources[part] &&
+            !dataset_spares(writer->settings, sample->sources[part], error))
+            return false;
         if (!file->suffix)
             continue;
         const char *name = arena_printf(arena, "%s%s", sample->key, file->suffix);
@@ -163,7 +177,8 @@ static bool open_writer(Writer *writer, Arena *arena, Error *error) {
     NameParts parts = name_parts(path_base(path));
     if (parts.role != ROLE_ARCHIVE) {
         writer->packing = sharded ? &packings[settings->shard_format] : NULL;
-        writer->staging = staging_open(path, settings->replace, arena, error);
+        writer->staging =
+            staging_open(path, settings->replace, settings->imports && !sharded, arena, error);
         return writer->staging != NULL;
     }
     if (sharded)
@@ -175,7 +190,8 @@ static bool open_writer(Writer *writer, Arena *arena, Error *error) {
         return fail_usage(error, "%s: the archives that can be written are " SHARD_FORMATS, path);
     if (!settings->replace && !access(path, F_OK))
         return fail(error, "%s: already exists; --force replaces it", path);
-    return folder_make(path_folder(path, arena), arena, error) && open_archive(writer, error);
+    return folder_make(path_folder(path, arena), arena, error) &&
+           file_claim(path, &ARCHIVE_FILE, arena, error) && open_archive(writer, error);
 }
 
 typedef struct {

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *key;
     NewFile files[PART_COUNT];
+    const char *sources[PART_COUNT]; /* the user's file that each came from, or NULL */
 } NewSample;
 
 #define SHARD_FORMATS "tar|tar.gz|tar.zst|zip"
@@ -23,6 +24,7 @@ typedef struct {
     int shard_samples;  /* likewise */
     int shard_format;   /* a place in SHARD_FORMATS */
     bool replace;       /* whether a set that is there may be replaced */
+    bool imports;       /* the samples are a user's, not generated */
 } WriterSettings;
 
 /* Fills in a zeroed sample, whose key and files `arena` owns. Threads call it at once. */
@@ -32,6 +34,9 @@ typedef bool SampleMaker(const void *context, size_t index, Arena *arena, NewSam
 /* Writes samples 0 to count - 1, showing progress. Fails if two have one key. */
 bool dataset_write(const WriterSettings *settings, size_t count, SampleMaker *make,
                    const void *context, Arena *arena, Error *error);
+
+/* Fails if replacing the set could remove `source`. */
+bool dataset_spares(const WriterSettings *settings, const char *source, Error *error);
 
 /* KEY.json. */
 NewFile notes_file(const json_t *notes, Arena *arena);

@@ -93,7 +93,8 @@ static bool fuzz_cache(Bytes input, Arena *arena, Error *error) {
     for (size_t i = 0; i < count; i++)
         keys[i] = pack->entries[i].key;
     const char *path = as_file((Bytes){pack, input.size}, "0-0.features", arena);
-    const PackedRecord *places = pack_find(path_folder(path, arena), 0, keys, count, arena);
+    const PackedRecord *places = pack_find(
+        (PackSet){path_folder(path, arena), CHECKPOINT_PACK_SUFFIX, 0}, keys, count, arena);
     bool sound = count;
     for (size_t i = 0; sound && i < count; i++)
         sound = places[i].path && pack_read(&places[i], arena, &(Record){0});

@@ -29,6 +29,9 @@ typedef struct {
 
 #define MARK "STRSTEP1"
 
+static const FileKind STEPS_FILE = {"a checkpoint", .start = "STRSTEP*"};
+static const FileKind LOCK_FILE = {"a job's lock", .start = ""};
+
 static const char *path_of(const Checkpoint *checkpoint, const char *name, Arena *arena) {
     return arena_printf(arena, "%s/%s", checkpoint->folder, name);
 }
@@ -42,10 +45,8 @@ static void remove_matching(const char *folder, const char *pattern) {
         closedir(listing);
 }
 
-#define DRAFTS ".pred.+([0-9a-f])"
-
 void checkpoint_clear(const char *folder) {
-    remove_matching(folder, "@(steps|" DRAFTS "|" PACK_NAMES ")");
+    remove_matching(folder, "@(steps|+([0-9a-f])-+([0-9a-f])" CHECKPOINT_PACK_SUFFIX ")");
 }
 
 static void release(void *object) {
@@ -59,7 +60,7 @@ static bool take_lock(Checkpoint *checkpoint, Error *error) {
     const char *path = path_of(checkpoint, "lock", checkpoint->arena);
     checkpoint->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (checkpoint->lock < 0)
-        return fail(error, "%s: cannot write: %s", path, strerror(errno));
+        return cannot_write(path, error);
     /* Where the file system has no locks, whole files and their identity still keep jobs apart. */
     bool busy = flock(checkpoint->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
     struct stat status;
@@ -72,10 +73,13 @@ static bool take_lock(Checkpoint *checkpoint, Error *error) {
 Checkpoint *checkpoint_open(const char *folder, Arena *arena, Error *error) {
     Checkpoint *checkpoint = NEW(arena, Checkpoint, 1);
     *checkpoint = (Checkpoint){.arena = arena, .folder = folder};
-    if (!folder_make(folder, arena, error) || !take_lock(checkpoint, error))
+    if (!folder_make(folder, arena, error) ||
+        !file_check_kind(path_of(checkpoint, "steps", arena), &STEPS_FILE, arena, error) ||
+        !file_check_kind(path_of(checkpoint, "lock", arena), &LOCK_FILE, arena, error) ||
+        !take_lock(checkpoint, error))
         return NULL;
     arena_defer(arena, release, checkpoint);
-    remove_matching(folder, DRAFTS); /* of a job that was killed */
+    transients_remove_abandoned(folder, OF_ANY_HOST);
     return checkpoint;
 }
 

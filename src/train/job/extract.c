@@ -17,7 +17,7 @@ enum { PACK_BYTES = 1 << 28, SHORT_JOB_SECONDS = 120 };
 struct Extraction {
     Job *job;
     size_t place; /* in the job's extractions */
-    uint64_t pass_key;
+    PackSet packs;
     Arena *bulk;
     Record *records;
     uint64_t *keys;
@@ -26,8 +26,11 @@ struct Extraction {
     size_t saved_count;
 };
 
-static const char *pack_folder(const JobState *state) {
-    return state->request->cache ? state->request->cache : state->checkpoint_folder;
+static PackSet packs_of(const Job *job, const Pass *pass) {
+    uint64_t key = hash_text(hash_text(pass->fingerprint, pass->name), PACKAGE_VERSION);
+    const char *cache = job->state->request->cache;
+    return (PackSet){cache ? cache : job->state->checkpoint_folder,
+                     cache ? CACHE_PACK_SUFFIX : CHECKPOINT_PACK_SUFFIX, hash_mix(key, job->seed)};
 }
 
 bool extraction_save(Extraction *extraction, Error *error) {
@@ -41,8 +44,7 @@ bool extraction_save(Extraction *extraction, Error *error) {
         size_t sample = extraction->fresh[first + i];
         records[i] = (KeyedRecord){extraction->keys[sample], extraction->records[sample]};
     }
-    bool saved = pack_write(pack_folder(extraction->job->state), extraction->pass_key, records,
-                            count, error);
+    bool saved = pack_write(extraction->packs, records, count, error);
     arena_free(&arena);
     extraction->saved_count += saved ? count : 0;
     return saved;
@@ -61,11 +63,10 @@ static void forget(void *object) {
 
 static Extraction *extraction_new(Job *job, const Pass *pass, Arena *bulk) {
     JobState *state = job->state;
-    uint64_t pass_key = hash_text(hash_text(pass->fingerprint, pass->name), PACKAGE_VERSION);
     Extraction *extraction = NEW(bulk, Extraction, 1);
     *extraction = (Extraction){.job = job,
                                .place = state->extractions.count,
-                               .pass_key = hash_mix(pass_key, job->seed),
+                               .packs = packs_of(job, pass),
                                .bulk = bulk,
                                .records = NEW_ZERO(bulk, Record, job->count),
                                .keys = NEW(bulk, uint64_t, job->count),
@@ -168,12 +169,11 @@ static bool extract_record(void *context, size_t entry, Sample *sample, Arena *s
 bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records, Error *error) {
     JobState *state = job->state;
     Extraction *extraction = extraction_new(job, pass, bulk);
-    state->lineage = hash_mix(state->lineage, extraction->pass_key);
+    state->lineage = hash_mix(state->lineage, extraction->packs.pass);
     Arena arena = {0};
     PassWork work = {.extraction = extraction,
                      .pass = pass,
-                     .packed = pack_find(pack_folder(state), extraction->pass_key, extraction->keys,
-                                         job->count, &arena),
+                     .packed = pack_find(extraction->packs, extraction->keys, job->count, &arena),
                      .wanted = NEW_ZERO(&arena, bool, state->shares.dataset.count)};
     sweep_begin(&work.sweep, state, pass->name, "images", job->count);
     bool ok = parallel_for(job->count, load_record, &work, error) &&
@@ -188,7 +188,7 @@ bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records
     state->advanced |= counts[0] > 0;
     if (counts[0] < counts[1])
         job_say(job, "%s: %lld of %lld images were in %s", pass->name,
-                (long long)(counts[1] - counts[0]), (long long)counts[1], pack_folder(state));
+                (long long)(counts[1] - counts[0]), (long long)counts[1], extraction->packs.folder);
     *records = extraction->records;
     return true;
 }

@@ -1,12 +1,15 @@
 #include "train/job/journal.h"
 
+#include "base/file.h"
 #include "base/numeric.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 static const double LINE_INTERVAL = 1, LEAST_SHARE_SHOWN = 0.02;
 
@@ -24,8 +27,10 @@ static int64_t peak_memory(void) {
     return (int64_t)usage.ru_maxrss * 1024;
 }
 
+static const FileKind LOG_FILE = {"a log", .start = "{\"event\": \"*\", \"phase\": *"};
+
 static void close_log(void *log) {
-    fclose(log);
+    close(*(int *)log);
 }
 
 bool journal_open(Journal *journal, Cluster *cluster, double started, const char *path,
@@ -35,15 +40,33 @@ bool journal_open(Journal *journal, Cluster *cluster, double started, const char
     PUSH(arena, journal->phases, (Phase){.name = "other"});
     if (!path || !speaks(journal))
         return true;
-    journal->log = fopen(path, "ae");
-    if (!journal->log)
-        return fail(error, "%s: cannot write: %s", path, strerror(errno));
-    arena_defer(arena, close_log, journal->log);
+    bool is_stream = path_is_same(path, "/dev/stdout") || path_is_same(path, "/dev/stderr");
+    if (!is_stream && !file_check_kind(path, &LOG_FILE, arena, error))
+        return false;
+    journal->log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (journal->log < 0)
+        return cannot_write(path, error);
+    arena_defer(arena, close_log, &journal->log);
+    journal->log_path = path;
     return true;
 }
 
+/* A line that fails is taken back, so that the log stays JSON for the next job of a chain. */
+static void append_line(Journal *journal, const json_t *line) {
+    char *text = json_dumps(line, JSON_REAL_PRECISION(7));
+    off_t end = lseek(journal->log, 0, SEEK_END);
+    if (text && dprintf(journal->log, "%s\n", text) < 0) {
+        int cause = errno;
+        bool is_whole = end < 0 || !ftruncate(journal->log, end);
+        say("%s: cannot write: %s; training goes on without the log%s", journal->log_path,
+            strerror(cause), is_whole ? "" : ", whose last line may be cut");
+        journal->log_path = NULL;
+    }
+    free(text);
+}
+
 void journal_event(Journal *journal, const char *event, json_t *fields) {
-    if (journal->log) {
+    if (journal->log_path) {
         journal->last_line = clock_seconds();
         json_t *line =
             json_pack("{s:s, s:s, s:f, s:I, s:f}", "event", event, "phase",
@@ -51,9 +74,7 @@ void journal_event(Journal *journal, const char *event, json_t *fields) {
                       journal->last_line - journal->started, "memory", (json_int_t)peak_memory(),
                       "waiting", journal->cluster->traffic.seconds);
         json_object_update(line, fields);
-        json_dumpf(line, journal->log, JSON_REAL_PRECISION(7));
-        fputc('\n', journal->log);
-        fflush(journal->log);
+        append_line(journal, line);
         json_decref(line);
     }
     json_decref(fields);
@@ -103,7 +124,7 @@ void journal_report(Journal *journal, Report report) {
     snprintf(detail, sizeof detail, "gap %.3g", report.gap);
     journal->progress.total = report.total;
     progress_show(&journal->progress, report.done, report.gap ? detail : NULL);
-    if (journal->log && clock_seconds() - journal->last_line > LINE_INTERVAL)
+    if (journal->log_path && clock_seconds() - journal->last_line > LINE_INTERVAL)
         journal_event(journal, "progress", report_fields(report));
 }
 

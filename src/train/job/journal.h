@@ -23,7 +23,8 @@ typedef struct {
     Cluster *cluster;
     Arena *arena;
     double started, last_line;
-    FILE *log;
+    const char *log_path; /* NULL when there is no log, or it has failed */
+    int log;
     LIST(Phase) phases; /* one for each name; the first is for the time between the others */
     size_t current;
     Usage entered;

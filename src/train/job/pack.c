@@ -50,8 +50,7 @@ static bool append_records(Draft *draft, const KeyedRecord *records, size_t coun
     return true;
 }
 
-bool pack_write(const char *folder, uint64_t pass, const KeyedRecord *records, size_t count,
-                Error *error) {
+bool pack_write(PackSet set, const KeyedRecord *records, size_t count, Error *error) {
     Arena arena = {0};
     PackEntry *entries = NEW(&arena, PackEntry, count);
     Bytes index = {entries, count * sizeof *entries};
@@ -64,9 +63,9 @@ bool pack_write(const char *folder, uint64_t pass, const KeyedRecord *records, s
     }
     Header header = {.count = count, .checksum = hash_bytes(0, index.data, index.size)};
     memcpy(header.mark, MARK, sizeof header.mark);
-    const char *path =
-        arena_printf(&arena, "%s/%" PRIx64 "-%" PRIx64 ".features", folder, pass, header.checksum);
-    Draft *draft = folder_make(folder, &arena, error) ? draft_open(path, &arena, error) : NULL;
+    const char *path = arena_printf(&arena, "%s/%" PRIx64 "-%" PRIx64 "%s", set.folder, set.pass,
+                                    header.checksum, set.suffix);
+    Draft *draft = folder_make(set.folder, &arena, error) ? draft_open(path, &arena, error) : NULL;
     bool written = draft && draft_append(draft, (Bytes){&header, sizeof header}, error) &&
                    draft_append(draft, index, error) &&
                    append_records(draft, records, count, &arena, error) &&
@@ -148,10 +147,9 @@ static void close_listing(void *listing) {
     closedir(listing);
 }
 
-const PackedRecord *pack_find(const char *folder, uint64_t pass, const uint64_t *keys, size_t count,
-                              Arena *arena) {
+const PackedRecord *pack_find(PackSet set, const uint64_t *keys, size_t count, Arena *arena) {
     PackedRecord *places = NEW_ZERO(arena, PackedRecord, count);
-    DIR *listing = opendir(folder);
+    DIR *listing = opendir(set.folder);
     if (!listing)
         return places;
     arena_defer(arena, close_listing, listing);
@@ -159,10 +157,11 @@ const PackedRecord *pack_find(const char *folder, uint64_t pass, const uint64_t 
     for (size_t i = 0; i < count; i++)
         sought[i] = (Sought){keys[i], &places[i]};
     qsort(sought, count, sizeof *sought, by_key);
-    const char *pattern = arena_printf(arena, "%" PRIx64 "-*.features", pass);
+    const char *pattern = arena_printf(arena, "%" PRIx64 "-*%s", set.pass, set.suffix);
     for (const struct dirent *file; (file = readdir(listing));)
         if (!fnmatch(pattern, file->d_name, 0))
-            search_pack(arena_printf(arena, "%s/%s", folder, file->d_name), sought, count, arena);
+            search_pack(arena_printf(arena, "%s/%s", set.folder, file->d_name), sought, count,
+                        arena);
     return places;
 }
 

@@ -5,8 +5,15 @@
 
 #include "train/job.h"
 
-/* For fnmatch, with FNM_EXTMATCH. */
-#define PACK_NAMES "+([0-9a-f])-+([0-9a-f]).features"
+/* They differ so that clearing a checkpoint spares a cache in the same folder. */
+#define CHECKPOINT_PACK_SUFFIX ".features"
+#define CACHE_PACK_SUFFIX ".cached"
+
+/* The packs of one pass. */
+typedef struct {
+    const char *folder, *suffix;
+    uint64_t pass;
+} PackSet;
 
 typedef struct {
     uint64_t key, offset, checksum;
@@ -23,12 +30,10 @@ typedef struct {
     Record record;
 } KeyedRecord;
 
-bool pack_write(const char *folder, uint64_t pass, const KeyedRecord *records, size_t count,
-                Error *error);
+bool pack_write(PackSet set, const KeyedRecord *records, size_t count, Error *error);
 
 /* Where the records with these keys are. A damaged pack is reported and removed. */
-const PackedRecord *pack_find(const char *folder, uint64_t pass, const uint64_t *keys, size_t count,
-                              Arena *arena);
+const PackedRecord *pack_find(PackSet set, const uint64_t *keys, size_t count, Arena *arena);
 
 /* False if the pack is gone, or is damaged, when it is reported and removed. Any thread may call
  * it.

@@ -2,13 +2,14 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "base/simd.h"
+#include "data/archives.h"
 #include "train/job/spill.h"
 #include "train/job/state.h"
 
-#include <errno.h>
+#include <cblas.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void job_say(const Job *job, const char *format, ...) {
@@ -56,29 +57,35 @@ static void introduce(Job *job) {
                             cluster->hosts, "threads", threads, "instruction_set", simd_name()));
 }
 
-static bool is_one_of(const char *path, PathList paths) {
-    struct stat wanted, other;
-    for (size_t i = 0; path && i < paths.count; i++)
-        if (!stat(path, &wanted) && !stat(paths.items[i], &other) &&
-            wanted.st_dev == other.st_dev && wanted.st_ino == other.st_ino)
-            return true;
-    return false;
+/* Of any version, and whatever the state of its arrays. */
+static bool is_model(const char *path, Arena *arena) {
+    Archive *zip = archive_reader_new(arena);
+    archive_read_support_format_zip(zip);
+    char start[64] = "";
+    ArchiveEntry *entry;
+    return archive_read_open_filename(zip, path, BUFSIZ) == ARCHIVE_OK &&
+           archive_read_next_header(zip, &entry) == ARCHIVE_OK &&
+           archive_read_data(zip, start, sizeof start - 1) > 0 &&
+           !fnmatch("{*\"format\":*\"strata\"*", start, 0);
 }
 
+static const FileKind MODEL_FILE = {"a model", .recognise = is_model};
+
 static bool folder_is_writable(const char *path, Arena *arena, Error *error) {
-    return folder_make(path, arena, error) &&
-           (!access(path, W_OK) || fail(error, "%s: cannot write: %s", path, strerror(errno)));
+    return folder_make(path, arena, error) && (!access(path, W_OK) || cannot_write(path, error));
 }
 
 /* On rank 0, before any work. */
-static bool claim_outputs(JobState *state, PathList inputs, Arena *arena, Error *error) {
+static bool claim_outputs(JobState *state, Arena *arena, Error *error) {
     const JobRequest *request = state->request;
-    if (!file_check_writable(request->output, arena, error))
+    if (!file_claim(request->output, &MODEL_FILE, arena, error))
         return false;
-    if (is_one_of(request->output, inputs))
-        return fail(error, "%s: cannot write: it is the training data", request->output);
+    if (request->log && path_is_same(request->log, request->output))
+        return fail(error, "%s: cannot be both the model and the log", request->output);
     if (request->cache && !folder_make(request->cache, arena, error))
         return false;
+    if (request->cache)
+        transients_remove_abandoned(request->cache, OF_THIS_HOST);
     state->checkpoint = checkpoint_open(state->checkpoint_folder, arena, error);
     if (state->checkpoint && request->restart)
         checkpoint_clear(state->checkpoint_folder);
@@ -120,7 +127,8 @@ static bool export_model(Job *job, Section model, Error *error) {
         !state->request->trainer->task->load(reread, job->arena, &predictor, error))
         return fail_in(error, "%s: not written, as training gave an unusable model",
                        state->request->output);
-    if (!file_write(state->request->output, file, FILE_DURABLE, job->arena, error))
+    if (!file_check_kind(state->request->output, &MODEL_FILE, job->arena, error) ||
+        !file_write(state->request->output, file, FILE_DURABLE, job->arena, error))
         return false;
     say("wrote %s (%.0f kB)", state->request->output, ceil((double)file.size / 1e3));
     return true;
@@ -157,14 +165,14 @@ static bool prepare(Job *job, Error *error) {
     JobState *state = job->state;
     const JobRequest *request = state->request;
     Arena *arena = state->journal.arena;
-    PathList inputs = {0};
+    TextList inputs = {0};
     for (size_t i = 0; i < request->data.count; i++)
         PUSH(arena, inputs, request->data.items[i]);
     for (size_t i = 0; i < request->validation.count; i++)
         PUSH(arena, inputs, request->validation.items[i]);
     if (!team_alike(job->team, hash_mix(settings_identity(request), request->skip_bad)))
         return fail(error, "the ranks were given different settings");
-    bool writable = (job->team->rank != 0 || claim_outputs(state, inputs, arena, error)) &&
+    bool writable = (job->team->rank != 0 || claim_outputs(state, arena, error)) &&
                     (!request->spill || folder_is_writable(request->spill, arena, error));
     if (!team_agree(job->team, writable, error))
         return false;
@@ -182,6 +190,9 @@ bool job_run(Cluster *cluster, const JobRequest *request, Arena *arena, Error *e
                         .last_saved = clock_seconds()};
     if (!state->checkpoint_folder)
         state->checkpoint_folder = arena_printf(arena, "%s.checkpoint", request->output);
+    /* This build of OpenBLAS has threads of its own, which learn/one_thread.h does not reach. */
+    if (openblas_get_parallel() == OPENBLAS_THREAD)
+        openblas_set_num_threads(1);
     Team *team = &cluster->team;
     bool opened =
         journal_open(&state->journal, cluster, request->started, request->log, arena, error);

@@ -4,14 +4,12 @@
 #include "cluster/cluster.h"
 #include "train/trainer.h"
 
-typedef LIST(const char *) PathList;
-
 typedef struct {
     const Trainer *trainer;
     const Method *method;
     const void *settings;   /* the trainer's */
     uint64_t settings_hash; /* of them and of the program's version */
-    PathList data, validation;
+    TextList data, validation;
     const char *output;
     int seed;
     bool skip_bad;

@@ -2,10 +2,10 @@
 
 #include "base/numeric.h"
 #include "base/progress.h"
+#include "base/transient.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,17 +59,15 @@ static void pace(Pacer *pacer) {
 /* The file has no name, so it goes with the mapping however the process ends. Its space is claimed
  * now, or a full disk would come later as a signal. */
 static void *map_new_file(const char *folder, size_t size) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/.pred.XXXXXX", folder);
     mkdir(folder, 0777);
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    Transient file;
     void *pages = MAP_FAILED;
-    if (descriptor >= 0 && !unlink(path) && !(errno = posix_fallocate(descriptor, 0, (off_t)size)))
-        pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (transient_make(&file, folder, TRANSIENT_FILE) && !unlink(file.path) &&
+        !(errno = posix_fallocate(file.descriptor, 0, (off_t)size)))
+        pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
     if (pages == MAP_FAILED)
         say("strata-train: %s: cannot spill features past --memory: %s", folder, strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
+    transient_remove(&file);
     return pages == MAP_FAILED ? NULL : pages;
 }
 

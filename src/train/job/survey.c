@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "data/visit.h"
+#include "train/job/folds.h"
 #include "train/job/sweep.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ typedef enum { UNSEEN, USABLE, NO_TRUTH, BAD, VERDICTS } Verdict;
 
 typedef struct {
     Verdict verdict;
-    uint64_t content, scene; /* `scene` is 0 when the sample names none */
+    uint64_t content, photo, scene; /* `scene` is 0 when the sample names none */
 } Finding;
 
 typedef struct {
@@ -21,12 +22,10 @@ typedef struct {
     Finding *findings; /* for each entry */
 } Survey;
 
-static bool decodes(const Sample *sample, Arena *scratch, Error *error) {
-    Image photo;
+static bool maps_decode(const Sample *sample, Arena *scratch, Error *error) {
     LabelMap segments;
     Plane depth;
-    return sample_photo(sample, 1, scratch, &photo, error) &&
-           (!sample_has(sample, PART_SEGMENTS) ||
+    return (!sample_has(sample, PART_SEGMENTS) ||
             sample_segments(sample, scratch, &segments, error)) &&
            (!sample_has(sample, PART_DEPTH) || sample_depth(sample, scratch, &depth, error));
 }
@@ -36,15 +35,20 @@ static Finding examine(const JobRequest *request, Sample *sample, Arena *scratch
         return (Finding){.verdict = BAD};
     if (!request->trainer->can_use(request->method, request->settings, sample))
         return (Finding){.verdict = NO_TRUTH};
+    /* By its pixels, since a copy may be packed anew or have lost its metadata. */
+    Image photo;
+    if (!sample_photo(sample, 1, scratch, &photo, error))
+        return (Finding){.verdict = BAD};
     /* The samples are settled here, so one that is to be left out must be found now. Otherwise the
-     * first pass finds it, and nothing is decoded twice. */
-    if (request->skip_bad && !decodes(sample, scratch, error))
+     * first pass finds it, and no map is decoded twice. */
+    if (request->skip_bad && !maps_decode(sample, scratch, error))
         return (Finding){.verdict = BAD};
     Plane depth;
     if (request->trainer->reads_depth_late && !request->skip_bad &&
         sample_has(sample, PART_DEPTH) && !sample_depth(sample, scratch, &depth, error))
         return (Finding){.verdict = BAD};
-    Finding finding = {USABLE, 0, sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
+    Finding finding = {USABLE, 0, hash_bytes((uint64_t)photo.width, photo.rgb, 3 * PIXELS(photo)),
+                       sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
     for (int part = 0; part < PART_COUNT; part++)
         finding.content = hash_bytes(finding.content, sample->files[part].bytes.data,
                                      sample->files[part].bytes.size);
@@ -87,56 +91,40 @@ static const uint64_t *entry_ids(const Dataset *dataset, uint64_t seed, Arena *a
     return ids;
 }
 
-static int by_value(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-/* Scenes are dealt round in the order of their hashes, so even a few fill the folds evenly. The
- * second goes to the held-out fold, so that a lone scene is fitted. */
-static void deal_folds(Job *job, Origin *origins, const uint64_t *scenes, Arena *scratch) {
-    Hashes own = {0};
-    for (size_t i = 0; i < job->count; i++)
-        if (origins[i].fold != FOLD_VALIDATE)
-            PUSH(scratch, own, scenes[i]);
-    job->total = (size_t)team_total(job->team, (int64_t)own.count);
-    Hashes all = team_union(job->team, own, scratch);
-    for (size_t i = 0; i < job->count; i++) {
-        if (origins[i].fold == FOLD_VALIDATE)
-            continue;
-        const uint64_t *scene = bsearch(&scenes[i], all.items, all.count, sizeof *scene, by_value);
-        origins[i].fold = (int)((size_t)(scene - all.items + FOLDS - 1) % FOLDS);
-    }
-}
-
-static void keep_usable(Job *job, const Finding *findings, Arena *scratch) {
+static bool keep_usable(Job *job, const Finding *findings, Arena *scratch, Error *error) {
     JobState *state = job->state;
     const Dataset *dataset = &state->shares.dataset;
     const uint64_t *ids = entry_ids(dataset, job->seed, scratch);
     OwnSample *samples = NEW(job->arena, OwnSample, job->count);
     Origin *origins = NEW(job->arena, Origin, job->count);
-    uint64_t *scenes = NEW(scratch, uint64_t, job->count);
+    FoldItem *items = NEW(scratch, FoldItem, job->count);
+    size_t training = 0;
     int64_t hash_halves[2] = {0};
     for (size_t entry = 0, i = 0; entry < dataset->count; entry++) {
         Finding finding = findings[entry];
         if (finding.verdict != USABLE)
             continue;
-        size_t argument = dataset->sources.items[dataset->entries[entry].source].argument;
-        bool validates = argument >= state->request->data.count;
+        const Source *source = &dataset->sources.items[dataset->entries[entry].source];
+        bool validates = source->argument >= state->request->data.count;
         samples[i] = (OwnSample){entry, finding.content};
         origins[i] = (Origin){ids[entry], validates ? FOLD_VALIDATE : 0};
-        scenes[i++] = finding.scene ? hash_mix(job->seed, finding.scene) : ids[entry];
+        items[i++] = (FoldItem){finding.photo,
+                                finding.scene ? hash_mix(job->seed, finding.scene) : ids[entry],
+                                dataset->entries[entry].key, source};
+        training += !validates;
         uint64_t hash = hash_mix(ids[entry] + validates, finding.content);
         hash_halves[0] += (uint32_t)hash;
         hash_halves[1] += (uint32_t)(hash >> 32);
     }
     job->team->sum(job->team, hash_halves, COUNT_OF(hash_halves));
     state->data_hash = hash_bytes(0, hash_halves, sizeof hash_halves);
-    deal_folds(job, origins, scenes, scratch);
+    job->total = (size_t)team_total(job->team, (int64_t)training);
     state->samples = samples;
     job->origins = origins;
+    return folds_deal(job, items, origins, scratch, error);
 }
 
-static bool refuse_empty(const Job *job, PathList paths, Error *error) {
+static bool refuse_empty(const Job *job, TextList paths, Error *error) {
     const JobRequest *request = job->state->request;
     return fail(error, "%s%s: no usable sample: %s needs a photograph with %s", paths.items[0],
                 paths.count > 1 ? " and the rest" : "", request->trainer->task->name,
@@ -151,7 +139,8 @@ static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *err
         counts[findings[entry].verdict]++;
     job->count = (size_t)counts[USABLE];
     job->team->sum(job->team, counts, VERDICTS);
-    keep_usable(job, findings, scratch);
+    if (!keep_usable(job, findings, scratch, error))
+        return false;
     size_t validating = (size_t)counts[USABLE] - job->total;
     if (!job->total)
         return refuse_empty(job, request->data, error);
