@@ -30,6 +30,7 @@ libdatasets_la_SOURCES =
 libdatasets_la_LIBADD = $(MATIO_LIBS) $(CSV_LIBS)
 
 include src/base/local.am
+include src/kernels/local.am
 include src/image/local.am
 include src/data/local.am
 include src/model/local.am

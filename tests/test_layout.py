@@ -6,7 +6,9 @@ import subprocess
 import pytest
 from support import BUILD, ROOT
 
-FOLDERS = "base image data model regions features solve tasks api learn cluster train datasets cli".split()
+FOLDERS = (
+    "base kernels image data model regions features solve tasks api learn cluster train datasets cli".split()
+)
 
 
 def includes(path):

@@ -1,17 +1,5 @@
 #include "base/simd.h"
 
-const char *simd_name(void) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512bw"))
-        return "AVX-512";
-    return __builtin_cpu_supports("avx2") ? "AVX2" : "SSE2";
-#elif defined(__aarch64__)
-    return "NEON";
-#else
-    return "scalar";
-#endif
-}
-
 KERNEL static float dot_kernel(const float *a, const float *b, size_t count) {
     float lanes[LANES] = {0};
     size_t whole = count / LANES * LANES;

@@ -1,4 +1,4 @@
-/* Run-time choice of instruction set.
+/* Plain loops that the compiler vectorises. Code written for an instruction set is in kernels/.
  *
  * A static function marked KERNEL is compiled for AVX-512, AVX2 and the baseline, and the loader
  * binds the best that the CPU has; on aarch64 the baseline is NEON. What a kernel calls must be
@@ -26,9 +26,6 @@ static INLINE float sum_lanes(const float lanes[LANES]) {
         quarter[lane] = (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 4] + lanes[lane + 12]);
     return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
 }
-
-/* The name of the instruction set that kernels use on this CPU. */
-const char *simd_name(void);
 
 float dot(const float *a, const float *b, size_t count);
 

@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 #include "image/resize.h"
-#include "model/product.h"
+#include "kernels/product.h"
 
 #include <fftw3.h>
 #include <string.h>

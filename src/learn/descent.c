@@ -3,9 +3,9 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/simd.h"
+#include "kernels/product.h"
 #include "learn/backprop.h"
 #include "learn/step.h"
-#include "model/product.h"
 
 #include <omp.h>
 #include <stdlib.h>

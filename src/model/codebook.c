@@ -3,19 +3,15 @@
 #include "model/codebook.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
+#include "kernels/kernels.h"
 
 #include <string.h>
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
 
 enum {
     WORD_STEPS = 511,
     DESCRIPTOR_STEPS = 2047, /* so that the longest sum stays below 2^31 */
-    BATCH = 8,               /* descriptors, against */
-    PANEL = 2 * LANES,       /* words: together they fill the registers */
+    BATCH = CENTRE_BATCH,
+    PANEL = CENTRE_PANEL,
 };
 
 struct Codebook {
@@ -23,7 +19,7 @@ struct Codebook {
     size_t even_dims;
     float *centres, *origin, scale;
     int16_t *rows;   /* words x even_dims */
-    int16_t *panels; /* the same as [word / PANEL][dim / 2][word % PANEL][dim % 2] */
+    int16_t *panels; /* the same, as CentrePanels */
     int32_t *half_norms;
 };
 
@@ -122,61 +118,20 @@ KERNEL static void search_portably(const Codebook *codebook, const int16_t *batc
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx512f,avx512bw"))) static void
-search_avx512(const Codebook *codebook, const int16_t *batch, int32_t *nearest) {
-    size_t dims = codebook->even_dims;
-    __m512i least[BATCH], best[BATCH];
-    __m512i words = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-    for (int i = 0; i < BATCH; i++)
-        least[i] = best[i] = _mm512_set1_epi32(INT32_MAX);
-    for (int first = 0; first < codebook->words; first += PANEL) {
-        const __m512i *panel = (const __m512i *)(codebook->panels + first * dims);
-        __m512i costs[2][BATCH];
-        for (int half = 0; half < 2; half++)
-            for (int i = 0; i < BATCH; i++)
-                costs[half][i] = _mm512_load_si512(codebook->half_norms + first + half * LANES);
-        for (size_t dim = 0; dim < dims; dim += 2)
-#pragma GCC unroll 8
-            for (int i = 0; i < BATCH; i++) {
-                int32_t two;
-                memcpy(&two, batch + i * dims + dim, sizeof two);
-                __m512i pair = _mm512_set1_epi32(two);
-                costs[0][i] = _mm512_sub_epi32(costs[0][i], _mm512_madd_epi16(pair, panel[dim]));
-                costs[1][i] =
-                    _mm512_sub_epi32(costs[1][i], _mm512_madd_epi16(pair, panel[dim + 1]));
-            }
-        for (int half = 0; half < 2; half++) {
-#pragma GCC unroll 8
-            for (int i = 0; i < BATCH; i++) {
-                __mmask16 nearer = _mm512_cmplt_epi32_mask(costs[half][i], least[i]);
-                best[i] = _mm512_mask_mov_epi32(best[i], nearer, words);
-                least[i] = _mm512_min_epi32(least[i], costs[half][i]);
-            }
-            words = _mm512_add_epi32(words, _mm512_set1_epi32(LANES));
-        }
-    }
-    for (int i = 0; i < BATCH; i++) {
-        __m512i lowest = _mm512_set1_epi32(_mm512_reduce_min_epi32(least[i]));
-        nearest[i] =
-            _mm512_mask_reduce_min_epi32(_mm512_cmpeq_epi32_mask(least[i], lowest), best[i]);
-    }
-}
-#endif
-
 KERNEL static void nearest_batch(const Codebook *codebook, const float *descriptors, size_t count,
                                  int32_t *words) {
     _Alignas(ARENA_ALIGNMENT) int16_t batch[BATCH * CODEBOOK_MOST_DIMS];
     for (size_t i = 0; i < BATCH; i++)
         round_values(codebook, descriptors + MIN(i, count - 1) * codebook->dims,
                      batch + i * codebook->even_dims);
-    void (*search)(const Codebook *, const int16_t *, int32_t *) = search_portably;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw"))
-        search = search_avx512;
-#endif
     int32_t nearest[BATCH];
-    search(codebook, batch, nearest);
+    const Searches *searches = kernels()->searches;
+    if (searches->nearest_centres)
+        searches->nearest_centres((CentrePanels){codebook->words, codebook->even_dims,
+                                                 codebook->panels, codebook->half_norms},
+                                  batch, nearest);
+    else
+        search_portably(codebook, batch, nearest);
     memcpy(words, nearest, count * sizeof *words);
 }
 

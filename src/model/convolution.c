@@ -1,7 +1,7 @@
 #include "model/convolution.h"
 
 #include "base/numeric.h"
-#include "model/product.h"
+#include "kernels/product.h"
 #include "model/winograd.h"
 
 #include <omp.h>

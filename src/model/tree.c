@@ -1,11 +1,9 @@
 #include "model/tree.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
+#include "kernels/kernels.h"
 
-#ifdef __x86_64__
-#include "model/tree_x86.h"
-#endif
+_Static_assert((int)TREE_BINS == (int)SEARCH_BINS, "the kernels search a tree's cuts");
 
 static void bin_portably(const float *restrict cuts, const float *restrict values, size_t count,
                          int8_t *restrict bins) {
@@ -19,13 +17,8 @@ static void bin_portably(const float *restrict cuts, const float *restrict value
 }
 
 void tree_bin(const float cuts[TREE_BINS], const float *values, size_t count, int8_t *bins) {
-    size_t done = 0;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw"))
-        done = bin_avx512(cuts, values, count, bins);
-    else if (__builtin_cpu_supports("avx2"))
-        done = bin_avx2(cuts, values, count, bins);
-#endif
+    const Searches *searches = kernels()->searches;
+    size_t done = searches->bin ? searches->bin(cuts, values, count, bins) : 0;
     if (done < count)
         bin_portably(cuts, values + done, count - done, bins + done);
 }
@@ -40,11 +33,10 @@ void tree_bin_strided(const float cuts[TREE_BINS], const float *values, size_t s
 }
 
 void tree_add_leaves(Tree tree, const uint8_t *codes, size_t count, float *scores) {
-    size_t done = 0;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw"))
-        done = add_leaves_avx512(tree.leaves, tree.depth, codes, count, scores);
-#endif
+    const Searches *searches = kernels()->searches;
+    size_t done = searches->add_leaves
+                      ? searches->add_leaves(tree.leaves, tree.depth, codes, count, scores)
+                      : 0;
     for (size_t i = done; i < count; i++)
         scores[i] += tree.leaves[codes[i]];
 }

@@ -3,11 +3,11 @@
 
 #include "base/progress.h"
 #include "base/random.h"
+#include "kernels/product.h"
 #include "learn/boost/histogram.h"
 #include "learn/byte_rows.h"
 #include "learn/gram.h"
 #include "model/convolution.h"
-#include "model/product.h"
 
 #include <string.h>
 

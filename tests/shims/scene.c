@@ -4,13 +4,13 @@
 #include "base/progress.h"
 #include "features/gabor.h"
 #include "features/weibull.h"
+#include "kernels/byte_product.h"
 #include "learn/choice.h"
 #include "learn/em.h"
 #include "learn/knn.h"
 #include "learn/multi_ridge.h"
 #include "learn/pca.h"
 #include "learn/rank_fit.h"
-#include "model/byte_product.h"
 #include "tasks/scene/light/line_layout.h"
 
 #include <string.h>

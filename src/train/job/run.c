@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/random.h"
-#include "base/simd.h"
 #include "data/archives.h"
+#include "kernels/kernels.h"
 #include "train/job/spill.h"
 #include "train/job/state.h"
 
@@ -42,19 +42,20 @@ static void introduce(Job *job) {
     const JobRequest *request = job->state->request;
     const Cluster *cluster = job->state->cluster;
     int ranks = job->team->size, threads = cluster->allowance.threads;
-    bool same_cpus = team_alike(job->team, hash_text(0, simd_name()));
+    bool same_cpus = team_alike(job->team, hash_text(0, kernels()->name));
     bool same_threads = team_alike(job->team, (uint64_t)threads);
     job_say(job, "%s, method %s: %d rank%s on %d host%s, %d thread%s %s, %s%s",
             request->trainer->task->name, request->method->name, ranks, plural(ranks),
             cluster->hosts, plural(cluster->hosts), threads, plural(threads),
-            same_threads ? "a rank" : "on rank 0", simd_name(),
+            same_threads ? "a rank" : "on rank 0", kernels()->name,
             same_cpus ? "" : " on rank 0 and other instruction sets elsewhere");
     if (cluster->allowance.advice)
         job_say(job, "note: %s", cluster->allowance.advice);
     journal_event(&job->state->journal, "start",
                   json_pack("{s:s, s:s, s:i, s:i, s:i, s:s}", "task", request->trainer->task->name,
                             "method", request->method->name, "ranks", ranks, "hosts",
-                            cluster->hosts, "threads", threads, "instruction_set", simd_name()));
+                            cluster->hosts, "threads", threads, "instruction_set",
+                            kernels()->name));
 }
 
 /* Of any version, and whatever the state of its arrays. */

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
-#include "model/product.h"
+#include "kernels/product.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
-#include "model/byte_product.h"
+#include "kernels/byte_product.h"
 
 static const float OUTLINE_SHARE = 0.6f, USUAL_MIRROR_WEIGHT = 0.85f, SIDED_MIRROR_WEIGHT = 0.2f;
 static const float SHARPNESS = 0.9f / (OUTLINE_STEPS * OUTLINE_STEPS);

@@ -4,9 +4,9 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/simd.h"
+#include "kernels/byte_product.h"
 #include "learn/multi_ridge.h"
 #include "learn/one_thread.h"
-#include "model/byte_product.h"
 
 #include <lapacke.h>
 #include <string.h>

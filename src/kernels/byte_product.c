@@ -1,4 +1,4 @@
-#include "model/byte_product.h"
+#include "kernels/byte_product.h"
 
 #include "base/numeric.h"
 #include "base/simd.h"

@@ -1,10 +1,11 @@
-/* The loops of tree.c that look up a small table. Compilers do not turn that into permutes, so they
- * are written out. Each returns how many rows it did. */
-#pragma once
+/* Look-ups in small tables, which compilers do not turn into permutes, and the nearest centre. */
+#include "kernels/isa/searches.h"
 
-#include "base/simd.h"
-#include "model/tree.h"
+#include <string.h>
 
+const Searches NO_SEARCHES = {0};
+
+#ifdef __x86_64__
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
@@ -41,7 +42,7 @@ AVX512 static size_t bin_avx512(const float *restrict cuts, const float *values,
     for (; i + LANES <= count; i += LANES) {
         __m512 value = _mm512_loadu_ps(values + i);
         __m512i bin = _mm512_setzero_si512();
-        for (int step = 16; step < TREE_BINS; step += 16) {
+        for (int step = 16; step < SEARCH_BINS; step += 16) {
             __mmask16 above = _mm512_cmp_ps_mask(value, _mm512_set1_ps(cuts[step - 1]), _CMP_GT_OQ);
             bin = _mm512_mask_mov_epi32(bin, above, _mm512_set1_epi32(step));
         }
@@ -75,7 +76,7 @@ AVX2 static INLINE __m256 look_up_8(const float *table, __m256i index) {
 AVX2 static size_t bin_avx2(const float *restrict cuts, const float *values, size_t count,
                             int8_t *restrict bins) {
     enum { LEVELS = 6, WIDTH = 8 };
-    float nodes[TREE_BINS] = {0};
+    float nodes[SEARCH_BINS] = {0};
     for (int level = 0; level < LEVELS; level++)
         for (int i = 0; i < 1 << level; i++)
             nodes[(1 << level) + i] = cuts[((2 * i + 1) << (LEVELS - 1 - level)) - 1];
@@ -103,3 +104,47 @@ AVX2 static size_t bin_avx2(const float *restrict cuts, const float *values, siz
     }
     return i;
 }
+
+AVX512 static void nearest_centres_avx512(CentrePanels centres, const int16_t *batch,
+                                          int32_t *nearest) {
+    size_t dims = centres.even_dims;
+    __m512i least[CENTRE_BATCH], best[CENTRE_BATCH];
+    __m512i places = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    for (int i = 0; i < CENTRE_BATCH; i++)
+        least[i] = best[i] = _mm512_set1_epi32(INT32_MAX);
+    for (int first = 0; first < centres.count; first += CENTRE_PANEL) {
+        const __m512i *panel = (const __m512i *)(centres.panels + first * dims);
+        __m512i costs[2][CENTRE_BATCH];
+        for (int half = 0; half < 2; half++)
+            for (int i = 0; i < CENTRE_BATCH; i++)
+                costs[half][i] = _mm512_load_si512(centres.half_norms + first + half * LANES);
+        for (size_t dim = 0; dim < dims; dim += 2)
+#pragma GCC unroll 8
+            for (int i = 0; i < CENTRE_BATCH; i++) {
+                int32_t two;
+                memcpy(&two, batch + i * dims + dim, sizeof two);
+                __m512i pair = _mm512_set1_epi32(two);
+                costs[0][i] = _mm512_sub_epi32(costs[0][i], _mm512_madd_epi16(pair, panel[dim]));
+                costs[1][i] =
+                    _mm512_sub_epi32(costs[1][i], _mm512_madd_epi16(pair, panel[dim + 1]));
+            }
+        for (int half = 0; half < 2; half++) {
+#pragma GCC unroll 8
+            for (int i = 0; i < CENTRE_BATCH; i++) {
+                __mmask16 nearer = _mm512_cmplt_epi32_mask(costs[half][i], least[i]);
+                best[i] = _mm512_mask_mov_epi32(best[i], nearer, places);
+                least[i] = _mm512_min_epi32(least[i], costs[half][i]);
+            }
+            places = _mm512_add_epi32(places, _mm512_set1_epi32(LANES));
+        }
+    }
+    for (int i = 0; i < CENTRE_BATCH; i++) {
+        __m512i lowest = _mm512_set1_epi32(_mm512_reduce_min_epi32(least[i]));
+        nearest[i] =
+            _mm512_mask_reduce_min_epi32(_mm512_cmpeq_epi32_mask(least[i], lowest), best[i]);
+    }
+}
+
+const Searches AVX512_SEARCHES = {bin_avx512, add_leaves_avx512, nearest_centres_avx512};
+const Searches AVX2_SEARCHES = {.bin = bin_avx2};
+#endif

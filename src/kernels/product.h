@@ -1,5 +1,6 @@
-/* The matrix product behind convolutions. Each entry is summed in order with fused multiply-adds,
- * so AVX2, AVX-512 and NEON give the same bits. An x86 CPU older than AVX2 rounds differently. */
+/* The product of floats that were not packed. Each entry is summed in order with fused
+ * multiply-adds, so AVX2, AVX-512 and NEON give the same bits. An x86 CPU older than AVX2 rounds
+ * differently. */
 #pragma once
 
 #include <stddef.h>
