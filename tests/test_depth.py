@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
-from support import evaluate, run, train
+from support import ROOT, evaluate, run, train
 
 METHODS = ["gaussian", "laplacian", "pointwise", "planes"]
 SHAPES = [(48, 64), (64, 48), (40, 40)]
@@ -87,6 +87,21 @@ def test_anchors_are_met_and_lessen_sigma(home, method, tmp_path):
     )
     assert np.load(held("npy"))[[40, 44], [58, 5]] == pytest.approx([20, 15], rel=0.03)
     assert np.load(held("uncertainty.npy"))[40, 58] < np.load(free("uncertainty.npy"))[40, 58] / 2
+
+
+@pytest.mark.parametrize("method", ["mean", "gaussian", "planes", "shipped"])
+@pytest.mark.parametrize("factor", [0.02, 1.3, 300])
+def test_one_anchor_multiplies_the_map_and_the_units_of_several_do_not_matter(home, method, factor, tmp_path):
+    chosen = ROOT / "tests/stored/depth-shipped.strata" if method == "shipped" else model(home, method)
+
+    def depth(*anchors):
+        options = (f"--anchor={x},{y},{metres}" for x, y, metres in anchors)
+        return np.load(predict(home / "test/s0.png", chosen, tmp_path, *options)("npy"))
+
+    free = depth()
+    np.testing.assert_allclose(depth((30, 33, factor * free[33, 30])), factor * free, rtol=1e-3)
+    several = np.array([(58, 40, 6), (5, 44, 4), (30, 33, 5)])
+    np.testing.assert_allclose(depth(*several * (1, 1, factor)), factor * depth(*several), rtol=1e-3)
 
 
 def test_an_anchor_outside_the_photograph_is_refused(home, tmp_path):

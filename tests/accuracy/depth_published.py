@@ -74,35 +74,32 @@ def generated(scratch):
         yield from on_generated(scratch, recipe)
 
 
-def anchor_gain(scratch, name, *model):
-    """Every fourth test frame, given its true depth at 0, 1 and 10 random pixels within the crop."""
-    folder, random = scratch / "anchored", np.random.default_rng(0)
-    with tarfile.open(real("nyu-test")) as archive:
-        keys = sorted({member.split(".")[0] for member in archive.getnames()})[::4]
-        archive.extractall(folder, [member for member in archive if member.name.split(".")[0] in keys])
-    options = {}
-    for key in keys:
-        metres = np.array(Image.open(folder / f"{key}.depth.png")) / 1000
+def random_anchors(depth_file, random):
+    """Ten true depths within NYU's crop. The map has half the photograph's size."""
+    metres, anchors = np.array(Image.open(depth_file)) / 1000, []
+    while len(anchors) < 10:
         pixels = random.integers((41, 45), (601, 471), (10, 2))
-        options[key] = [f"--anchor={x},{y},{metres[y // 2, x // 2]}" for x, y in pixels]
+        anchors += [f"--anchor={x},{y},{metres[y // 2, x // 2]}" for x, y in pixels if metres[y // 2, x // 2]]
+    return anchors
+
+
+def anchor_gain(scratch, data, step, name, *model):
+    """Every `step`th test frame, given its true depth at 0, 1 and 10 random pixels."""
+    folder, out, random = scratch / f"anchored-{data}", scratch / "anchored-out", np.random.default_rng(0)
+    with tarfile.open(real(f"{data}-test")) as archive:
+        keys = sorted({member.split(".")[0] for member in archive.getnames()})[::step]
+        archive.extractall(folder, [member for member in archive if member.name.split(".")[0] in keys])
+    options = {key: random_anchors(folder / f"{key}.depth.png", random) for key in keys}
     for count in 0, 1, 10:
-        out = scratch / "anchored-out"
         for key in keys:
-            run(
-                "strata",
-                "depth",
-                folder / f"{key}.jpg",
-                *model,
-                "-o",
-                out,
-                "--write",
-                "npy",
-                *options[key][:count],
-            )
+            photo = folder / f"{key}.jpg"
+            run("strata", "depth", photo, *model, "-o", out, "--write", "npy", *options[key][:count])
         found = evaluate("depth", folder, "--predictions", out, "--protocol", "nyu")
-        yield from figures(f"nyu, {name}, {count} anchors", found)
+        yield from figures(f"{data}, {name}, {count} anchors", found)
 
 
 def anchors(scratch):
-    yield from anchor_gain(scratch, "gaussian", "-m", trained(scratch, real("nyu-train"), "gaussian"))
-    yield from anchor_gain(scratch, "the shipped model")
+    gaussian = trained(scratch, real("nyu-train"), "gaussian")
+    yield from anchor_gain(scratch, "nyu", 4, "gaussian", "-m", gaussian)
+    yield from anchor_gain(scratch, "nyu", 4, "the shipped model")
+    yield from anchor_gain(scratch, "osd", 1, "the shipped model")

@@ -12,7 +12,10 @@ enum { CORRECTED_PIXELS = 160 * 120, SIGMA_PIXELS = 40 * 30 };
 static const struct {
     float variance, place, depth, colour;
 } LOCAL_PARTS[] = {{0.035f, 0.30f, 0.6f, 300}, {0.020f, 0.10f, 0.25f, 70}};
-static const float SHARED_VARIANCE = 0.05f, SLOPE_VARIANCE = 0.06f, ANCHOR_VARIANCE = 1e-4f;
+static const float SLOPE_VARIANCE = 0.06f, TILT_VARIANCE = 0.5f, ANCHOR_VARIANCE = 1e-4f;
+/* The scale is left free, since a model can be off by any factor. The usual variance is the share
+ * that it has in a model's sigma. */
+static const double FREE_SCALE_VARIANCE = 1e5, USUAL_SCALE_VARIANCE = 0.05;
 
 typedef struct {
     float x, y, log_depth, colour[3];
@@ -35,20 +38,20 @@ typedef struct {
 static Site site_at(const Canvas *canvas, int x, int y) {
     size_t i = (size_t)y * canvas->log_depth.width + x;
     const uint8_t *rgb = canvas->colours.rgb + 3 * i;
-    return (Site){(float)x * canvas->step_x,
-                  (float)y * canvas->step_y,
+    return (Site){((float)x - (float)canvas->log_depth.width / 2) * canvas->step_x,
+                  ((float)y - (float)canvas->log_depth.height / 2) * canvas->step_y,
                   canvas->log_depth.values[i] - canvas->level,
                   {rgb[0], rgb[1], rgb[2]}};
 }
 
-static float covariance(const Site *a, const Site *b) {
+static float shape_covariance(const Site *a, const Site *b) {
     float place = (float)(square(a->x - b->x) + square(a->y - b->y));
     float depth = (float)square(a->log_depth - b->log_depth), colour = 0;
     for (int channel = 0; channel < 3; channel++)
         colour += (float)square(a->colour[channel] - b->colour[channel]);
     /* Bounded, so that an anchor on a far hill does not rescale the foreground many times over. */
-    float sum =
-        SHARED_VARIANCE + SLOPE_VARIANCE * CLAMP(a->log_depth, -1, 1) * CLAMP(b->log_depth, -1, 1);
+    float sum = SLOPE_VARIANCE * CLAMP(a->log_depth, -1, 1) * CLAMP(b->log_depth, -1, 1);
+    sum += TILT_VARIANCE * (a->x * b->x + a->y * b->y);
     for (size_t i = 0; i < COUNT_OF(LOCAL_PARTS); i++) {
         float apart = sqrtf(3 * (place / (float)square(LOCAL_PARTS[i].place) +
                                  depth / (float)square(LOCAL_PARTS[i].depth) +
@@ -58,18 +61,27 @@ static float covariance(const Site *a, const Site *b) {
     return sum;
 }
 
-static bool check_anchor(Anchor anchor, const Query *query, Plane sky, Error *error) {
+static double covariance(const Site *a, const Site *b) {
+    return FREE_SCALE_VARIANCE + shape_covariance(a, b);
+}
+
+static float depth_at(Plane depth, Anchor anchor) {
+    return depth.values[(size_t)pixel_in(anchor.y, depth.height, depth.height) * depth.width +
+                        pixel_in(anchor.x, depth.width, depth.width)];
+}
+
+static bool check_anchor(Anchor anchor, Plane unanchored, Error *error) {
     if (!(anchor.metres >= DEPTH_NEAREST && anchor.metres <= DEPTH_FARTHEST))
         return fail(error, "the anchor at %g,%g is %g m away; it must be from %g to %g m", anchor.x,
                     anchor.y, anchor.metres, DEPTH_NEAREST, DEPTH_FARTHEST);
-    if (sky.values && sky.values[(size_t)pixel_in(anchor.y, query->height, sky.height) * sky.width +
-                                 pixel_in(anchor.x, query->width, sky.width)] > 0)
+    if (depth_at(unanchored, anchor) == INFINITY)
         return fail(error, "the anchor at %g,%g lies in what the model takes for sky", anchor.x,
                     anchor.y);
     return true;
 }
 
-/* A coarse map is refined first, so that the correction can pass through each anchor. */
+/* A coarse map is refined first, so that the correction can pass through each of several anchors.
+ */
 static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena *arena) {
     Plane logs = estimate->log_depth;
     LabelMap regions = estimate->facets.regions;
@@ -77,7 +89,7 @@ static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena
         logs = facets_render(&estimate->facets, query, regions.width, regions.height, arena);
         for (size_t i = 0; i < PIXELS(logs); i++)
             logs.values[i] = logf(logs.values[i]);
-    } else if (PIXELS(logs) < CORRECTED_PIXELS / 4) {
+    } else if (query->anchor_count > 1 && PIXELS(logs) < CORRECTED_PIXELS / 4) {
         Size size = size_within(query->width, query->height, CORRECTED_PIXELS);
         logs = plane_resize(logs, size.width, size.height, arena);
     }
@@ -90,7 +102,8 @@ static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena
                     (float)(query->height / diagonal / logs.height)};
 }
 
-static bool condition(const Canvas *canvas, const Query *query, Arena *arena, Process *process) {
+static bool condition(const Canvas *canvas, const Query *query, Plane unanchored, Arena *arena,
+                      Process *process) {
     int count = (int)query->anchor_count;
     *process = (Process){count, NEW(arena, Site, count), NEW(arena, double, count *count),
                          NEW(arena, double, count)};
@@ -99,7 +112,10 @@ static bool condition(const Canvas *canvas, const Query *query, Arena *arena, Pr
         Site *site = &process->sites[i];
         *site = site_at(canvas, pixel_in(anchor.x, query->width, canvas->log_depth.width),
                         pixel_in(anchor.y, query->height, canvas->log_depth.height));
-        process->weights[i] = log(anchor.metres) - (site->log_depth + canvas->level);
+        /* Beside a jump, the canvas may hold the other side's depth. */
+        float log_depth = logf(depth_at(unanchored, anchor));
+        site->log_depth = log_depth - canvas->level;
+        process->weights[i] = log(anchor.metres) - log_depth;
         for (int j = 0; j <= i; j++)
             process->factor[i * count + j] = covariance(site, &process->sites[j]);
         process->factor[i * count + i] += ANCHOR_VARIANCE;
@@ -131,7 +147,9 @@ static void shrink_sigma(const Process *process, const Canvas *canvas, Plane sig
         cholesky_solve(process->factor, process->count, solved);
         for (int j = 0; j < process->count; j++)
             explained += links[j] * solved[j];
-        shares.values[i] = (float)sqrt(MAX(1 - explained / covariance(&site, &site), 0.01));
+        double share = (covariance(&site, &site) - explained) /
+                       (USUAL_SCALE_VARIANCE + shape_covariance(&site, &site));
+        shares.values[i] = (float)sqrt(CLAMP(share, 0.01, 1));
     }
     shares = plane_resize(shares, sigma.width, sigma.height, arena);
     for (size_t i = 0; i < PIXELS(sigma); i++)
@@ -165,12 +183,13 @@ bool anchors_apply(const Query *query, Arena *arena, DepthEstimate *estimate, Er
     if (query->anchor_count > MOST_ANCHORS)
         return fail_usage(error, "%zu anchors are too many; the most is %d", query->anchor_count,
                           MOST_ANCHORS);
+    Plane unanchored = depth_enlarge(estimate, query, arena);
     for (size_t i = 0; i < query->anchor_count; i++)
-        if (!check_anchor(query->anchors[i], query, estimate->sky, error))
+        if (!check_anchor(query->anchors[i], unanchored, error))
             return false;
     Canvas canvas = canvas_of(estimate, query, arena);
     Process process;
-    if (!condition(&canvas, query, arena, &process))
+    if (!condition(&canvas, query, unanchored, arena, &process))
         return fail(error, "the model's depths cannot be fitted to the anchors");
     Plane corrected = plane_new(arena, canvas.log_depth.width, canvas.log_depth.height);
 #pragma omp parallel for schedule(static)

@@ -103,6 +103,8 @@ static void sharpen_jumps(Plane small, Image photo, Plane large) {
 }
 
 Plane depth_enlarge(const DepthEstimate *estimate, const Query *query, Arena *arena) {
+    if (estimate->facets.count)
+        return facets_render(&estimate->facets, query, query->width, query->height, arena);
     Plane logs = estimate->log_depth, inverse = plane_new(arena, logs.width, logs.height);
     for (size_t i = 0; i < PIXELS(logs); i++)
         inverse.values[i] = 1 / depth_of(expf(-logs.values[i]));

@@ -6,7 +6,7 @@
 
 /* Interpolates inverse depth, which keeps planes flat. Across a jump in a finely sampled map, a
  * pixel takes the side whose colour it has, so that no surface is made up between the two. Sky
- * becomes infinity. */
+ * becomes infinity. Facets, where there are any, are rendered instead. */
 Plane depth_enlarge(const DepthEstimate *estimate, const Query *query, Arena *arena);
 
 /* The depth at which each pixel's ray meets its region's plane, in a map of the given size. */

@@ -60,9 +60,7 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     DepthExtra *extra = NEW(arena, DepthExtra, 1);
     *extra = (DepthExtra){query.camera, estimate.facets};
     *prediction = (Prediction){.extra = extra};
-    prediction->depth = estimate.facets.count ? facets_render(&estimate.facets, &query, query.width,
-                                                              query.height, arena)
-                                              : depth_enlarge(&estimate, &query, arena);
+    prediction->depth = depth_enlarge(&estimate, &query, arena);
     if (query.wants_uncertainty && estimate.sigma.values)
         prediction->uncertainty = enlarge_sigma(estimate.sigma, &query, arena);
     prediction->json = json_keep(
