@@ -24,6 +24,10 @@ STRATA_MODULE([PNG], [libpng], [libpng-dev])
 STRATA_MODULE([EXIF], [libexif], [libexif-dev])
 STRATA_MODULE([JANSSON], [jansson], [libjansson-dev])
 STRATA_MODULE([FFTW], [fftw3f], [libfftw3-dev])
+# The planner's lock is in a library that has no pkg-config file.
+AC_CHECK_LIB([fftw3f_threads], [fftwf_make_planner_thread_safe],
+  [FFTW_LIBS="-lfftw3f_threads $FFTW_LIBS"],
+  [STRATA_NEED([fftw3f_threads], [libfftw3-dev])], [$FFTW_LIBS -pthread -lm])
 
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--without-mpi], [build only the predictor and its library])], [], [with_mpi=yes])

@@ -1,17 +1,10 @@
 /* A user of strata.h alone: many threads share each model named on the command line, each with
  * another layout of the same pixels, and all must get the same files. */
-#include "api/strata.h"
+#include "library_user.h"
 
-#include <math.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { WIDTH = 150, HEIGHT = 110, PADDING = 7, THREADS = 4, ROUNDS = 2 };
-
-#define CHECK(condition)                                                                           \
-    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
 
 typedef struct {
     const strata_model *model;
@@ -20,21 +13,15 @@ typedef struct {
     uint8_t pixels[HEIGHT * (4 * WIDTH + PADDING)];
 } Caller;
 
-/* A disc before a floor and a sky. Odd formats are stored bottom-up. */
+/* Odd formats are stored bottom-up. */
 static strata_image draw(Caller *caller) {
     int channels = caller->format >= STRATA_RGBA ? 4 : 3;
     bool is_reversed = caller->format % 2;
     ptrdiff_t stride = (ptrdiff_t)(is_reversed ? -1 : 1) * (channels * WIDTH + PADDING);
     uint8_t *top = caller->pixels + (is_reversed ? -stride * (HEIGHT - 1) : 0);
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < WIDTH; x++) {
-            uint8_t *pixel = top + y * stride + x * channels;
-            bool in_disc = hypot(x - 60, y - 65) < 25;
-            pixel[is_reversed ? 2 : 0] = in_disc ? 220 : 90;
-            pixel[1] = y < 50 ? 160 : (x * y) % 40 + 80;
-            pixel[is_reversed ? 0 : 2] = y < 50 && !in_disc ? 240 : 40;
-        }
-    }
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            draw_pixel(x, y, is_reversed, top + y * stride + x * channels);
     return (strata_image){top, WIDTH, HEIGHT, stride, caller->format};
 }
 
@@ -84,8 +71,7 @@ static void share(const char *path) {
     static Caller callers[THREADS];
     pthread_t threads[THREADS];
     strata_model *model = from_memory(path);
-    const char *task = strata_model_task(model), *output = strcmp(task, "edges") ? "json" : "png";
-    output = strcmp(task, "depth") ? output : "npy";
+    const char *task = strata_model_task(model), *output = main_output(model);
     for (int i = 0; i < THREADS; i++) {
         callers[i] = (Caller){model, (strata_format)i, strata_result_new(), {0}};
         CHECK(!pthread_create(&threads[i], NULL, predict, &callers[i]));

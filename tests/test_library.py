@@ -8,14 +8,38 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
+from stored_answers import STORED
 from support import BUILD, ROOT, TASKS, run
 from test_install import make
 
+SHIPPED = [ROOT / f"share/{task}.strata" for task in TASKS]
+
 
 def test_threads_share_every_shipped_model():
-    assert (
-        run("tests/share_model", *(ROOT / f"share/{task}.strata" for task in TASKS)).stdout.split() == TASKS
-    )
+    assert run("tests/share_model", *SHIPPED).stdout.split() == TASKS
+
+
+def survives(habit, models):
+    assert run("tests/host_program", habit, *models).stdout.split() == list(map(str, models))
+
+
+def test_the_child_of_a_fork_predicts_with_threads_of_its_own():
+    survives("fork", SHIPPED)
+
+
+def test_a_host_may_plan_with_fftw_meanwhile():
+    survives("fftw", [STORED / "scale-mixture.strata"])
+
+
+def test_every_method_fits_a_stack_of_128_kb():
+    survives("stack", [*SHIPPED, *sorted(STORED.glob("*.strata"))])
+
+
+def test_a_host_s_decimal_commas_change_no_file(tmp_path, monkeypatch):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    monkeypatch.setenv("LC_ALL", "de_DE")
+    survives("locale", [*SHIPPED, STORED / "depth-mean.strata"])
 
 
 def test_the_docs_example_builds_against_the_installed_library(scenes, tmp_path):

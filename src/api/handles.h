@@ -16,9 +16,10 @@ struct strata_result {
     const Task *task; /* NULL until a prediction succeeds */
     Query query;
     Prediction prediction;
+    Bytes *files; /* for each output of the task; `data` is NULL until it is encoded */
 };
 
-/* Runs `work` under a guard, and hands its error to the caller. */
+/* Runs `work` under a guard and in the C locale, and hands its error to the caller. */
 bool api_call(bool (*work)(void *context, Error *error), void *context, strata_error *error);
 
 /* Checks the caller's image and options, and copies them into the arena. */

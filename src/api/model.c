@@ -10,14 +10,6 @@ const char *strata_version(void) {
     return PACKAGE_VERSION;
 }
 
-bool api_call(bool (*work)(void *context, Error *error), void *context, strata_error *error) {
-    Error own;
-    bool done = guarded(work, context, &own);
-    if (!done && error)
-        snprintf(error->message, sizeof error->message, "%s", own.message);
-    return done;
-}
-
 typedef struct {
     const char *path; /* NULL: from `bytes` */
     Bytes bytes;

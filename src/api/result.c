@@ -34,6 +34,10 @@ static bool predict(void *context, Error *error) {
     if (!api_query(task, call->image, call->options, &result->arena, &result->query, error) ||
         !task->predict(call->model->predictor, &result->query, &result->arena, &prediction, error))
         return false;
+    size_t outputs = 0;
+    while (task->outputs[outputs].name)
+        outputs++;
+    result->files = NEW_ZERO(&result->arena, Bytes, outputs);
     result->task = task;
     result->prediction = prediction;
     return true;
@@ -107,10 +111,14 @@ static bool encode(void *context, Error *error) {
     if (!output)
         return fail(error, "%s has no output '%s'", result->task->name,
                     call->name ? call->name : "");
-    if (!output->encode(&result->query, &result->prediction, &result->arena, &call->file, error))
-        return false;
-    if (!call->file.size)
-        call->file = (Bytes){"", 0};
+    Bytes *kept = &result->files[output - result->task->outputs];
+    if (!kept->data) {
+        if (!output->encode(&result->query, &result->prediction, &result->arena, &call->file,
+                            error))
+            return false;
+        *kept = call->file.size ? call->file : (Bytes){"", 0};
+    }
+    call->file = *kept;
     return true;
 }
 

@@ -79,7 +79,7 @@ double strata_number(const strata_result *result, const char *field);
 const char *strata_text(const strata_result *result, const char *field);
 
 /* One of the files that `strata --write` names, such as "json", "preview" or "glb". Its size is 0
- * when this prediction has nothing to put in it. */
+ * when this prediction has nothing to put in it. Asked for again, it is the same memory. */
 const void *strata_encode(strata_result *result, const char *output, size_t *size,
                           strata_error *error);
 

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 static Pacer *_Atomic process_pacer;
@@ -19,6 +20,7 @@ typedef struct {
     void *context;
     Error *error;
     atomic_size_t next, first_failed;
+    pthread_mutex_t failure; /* not a global lock, which a fork could copy while it is held */
 } Loop;
 
 typedef struct {
@@ -37,11 +39,12 @@ static void work_through(Loop *loop) {
     while ((worker.index = loop->next++) < loop->first_failed) {
         Error own;
         if (!guarded(run_one, &worker, &own)) {
-#pragma omp critical(parallel_for_failure)
+            pthread_mutex_lock(&loop->failure);
             if (worker.index < loop->first_failed) {
                 loop->first_failed = worker.index;
                 *loop->error = own;
             }
+            pthread_mutex_unlock(&loop->failure);
         }
         arena_reset(&worker.scratch);
         parallel_pace();
@@ -50,7 +53,7 @@ static void work_through(Loop *loop) {
 }
 
 bool parallel_for(size_t count, ParallelBody *body, void *context, Error *error) {
-    Loop loop = {body, context, error, 0, count};
+    Loop loop = {body, context, error, 0, count, PTHREAD_MUTEX_INITIALIZER};
     /* Not an `if` clause. That would make the loops within a lone item nested ones, for each of
      * which libgomp starts new threads. */
     if (count > 1) {

@@ -7,6 +7,7 @@ enum {
     MOST_RADIUS = 22, /* of the turned cells and their margin, at that size */
     STRIDE = 48,
     MOST_PIXELS = (2 * MOST_RADIUS + 1) * STRIDE,
+    RUN = 16 * LANES, /* pixels turned at a time, which keeps the stack small */
     COPIES = 4, /* of the histogram, so that neighbours of one orientation do not wait in line */
 };
 
@@ -100,21 +101,29 @@ static INLINE void fill_window(Plane image, const Frame *frame, Window *restrict
     }
 }
 
-/* The window as a descriptor at some angle sees it. Each pixel splits between two orientations. */
+/* A run of the window as a descriptor at some angle sees it. Each pixel splits between two
+ * orientations. */
 typedef struct {
-    _Alignas(ARENA_ALIGNMENT) float x[MOST_PIXELS], y[MOST_PIXELS];
-    _Alignas(ARENA_ALIGNMENT) float lower[MOST_PIXELS], upper[MOST_PIXELS];
-    _Alignas(ARENA_ALIGNMENT) int32_t bins[MOST_PIXELS]; /* -1 for a pixel that adds nothing */
+    _Alignas(ARENA_ALIGNMENT) float x[RUN], y[RUN], lower[RUN], upper[RUN];
+    _Alignas(ARENA_ALIGNMENT) int32_t bins[RUN]; /* -1 for a pixel that adds nothing */
+    int count;
 } Turned;
 
-static INLINE void turn_window(const Window *window, float angle, Turned *restrict turned) {
-    float cosine = cosf(angle), sine = sinf(angle);
+typedef struct {
+    _Alignas(ARENA_ALIGNMENT) float sums[SIFT_ORIENTATIONS + 1][COPIES][LANES];
+    int voters;
+} Votes;
+
+static INLINE void turn_run(const Window *window, int start, float cosine, float sine,
+                            Turned *restrict turned) {
+    int count = turned->count = MIN(RUN, window->count - start);
     float turn = 2 * SIFT_ORIENTATIONS - sift_orientation(cosine, sine);
 #pragma omp simd
-    for (int i = 0; i < window->count; i++) {
-        float x = cosine * window->x[i] + sine * window->y[i];
-        float y = cosine * window->y[i] - sine * window->x[i];
-        float orientation = window->orientations[i] + turn, weight = window->weights[i];
+    for (int i = 0; i < count; i++) {
+        float x = cosine * window->x[start + i] + sine * window->y[start + i];
+        float y = cosine * window->y[start + i] - sine * window->x[start + i];
+        float orientation = window->orientations[start + i] + turn,
+              weight = window->weights[start + i];
         int32_t bin = (int32_t)orientation;
         float upper = weight * (orientation - (float)bin);
         bool counts = (MAX(fabsf(x), fabsf(y)) < 0.5F * (SIFT_CELLS + 1)) & (weight > 0);
@@ -132,24 +141,23 @@ static INLINE float tent(float distance) {
 }
 
 /* A vector holds the 16 cells of one orientation, so a pixel is two vector additions. */
-static INLINE void vote(const Turned *turned, int count, float *restrict histogram) {
+static INLINE void vote(const Turned *turned, Votes *restrict votes) {
     static const float cell_x[LANES] = {-1.5F, -.5F, .5F, 1.5F, -1.5F, -.5F, .5F, 1.5F,
                                         -1.5F, -.5F, .5F, 1.5F, -1.5F, -.5F, .5F, 1.5F};
     static const float cell_y[LANES] = {-1.5F, -1.5F, -1.5F, -1.5F, -.5F, -.5F, -.5F, -.5F,
                                         .5F,   .5F,   .5F,   .5F,   1.5F, 1.5F, 1.5F, 1.5F};
-    uint16_t voters[MOST_PIXELS];
+    uint16_t voters[RUN];
     int voter_count = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < turned->count; i++) {
         voters[voter_count] = (uint16_t)i;
         voter_count += turned->bins[i] >= 0;
     }
-    _Alignas(ARENA_ALIGNMENT) float sums[SIFT_ORIENTATIONS + 1][COPIES][LANES] = {0};
     for (int voter = 0; voter < voter_count; voter++) {
-        int i = voters[voter];
+        int i = voters[voter], copy = (votes->voters + voter) & (COPIES - 1);
         float x = turned->x[i], y = turned->y[i], lower = turned->lower[i],
               upper = turned->upper[i];
-        float *low = sums[turned->bins[i]][voter & (COPIES - 1)];
-        float *high = sums[turned->bins[i] + 1][voter & (COPIES - 1)];
+        float *low = votes->sums[turned->bins[i]][copy];
+        float *high = votes->sums[turned->bins[i] + 1][copy];
 #pragma omp simd
         for (int cell = 0; cell < LANES; cell++) {
             float share = tent(x - cell_x[cell]) * tent(y - cell_y[cell]);
@@ -157,6 +165,10 @@ static INLINE void vote(const Turned *turned, int count, float *restrict histogr
             high[cell] += share * upper;
         }
     }
+    votes->voters += voter_count;
+}
+
+static INLINE void total_votes(float (*sums)[COPIES][LANES], float *restrict histogram) {
     for (int bin = 0; bin <= SIFT_ORIENTATIONS; bin++)
         for (int cell = 0; cell < LANES; cell++)
             sums[bin][0][cell] += sums[bin][1][cell] + (sums[bin][2][cell] + sums[bin][3][cell]);
@@ -172,10 +184,14 @@ KERNEL static void describe(Plane image, const Frame *frame, const float *angles
     Window window;
     fill_window(image, frame, &window);
     for (int i = 0; i < count; i++) {
-        Turned turned;
-        float histogram[SIFT_DIMS];
-        turn_window(&window, angles[i], &turned);
-        vote(&turned, window.count, histogram);
+        float cosine = cosf(angles[i]), sine = sinf(angles[i]), histogram[SIFT_DIMS];
+        Votes votes = {0};
+        for (int start = 0; start < window.count; start += RUN) {
+            Turned turned;
+            turn_run(&window, start, cosine, sine, &turned);
+            vote(&turned, &votes);
+        }
+        total_votes(votes.sums, histogram);
         sift_normalise(histogram, descriptors + i * SIFT_DIMS);
     }
 }

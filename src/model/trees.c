@@ -2,10 +2,11 @@
 
 #include "base/numeric.h"
 
+#include <omp.h>
 #include <string.h>
 
 /* A batch's bins stay in the first-level cache while every tree reads them. */
-enum { BATCH_ROWS = 512, BATCH_BYTES = FOREST_MOST_DIMS * TREE_ROW_STEP };
+enum { BATCH_ROWS = 512 };
 
 void forest_mark_used(Forest *forest) {
     memset(forest->used, 0, forest->dims * sizeof *forest->used);
@@ -92,8 +93,7 @@ typedef struct {
 } Features;
 
 static void predict_batch(const Forest *forest, Features input, size_t first, size_t count,
-                          float *scores) {
-    _Alignas(ARENA_ALIGNMENT) int8_t bins[BATCH_BYTES];
+                          int8_t *bins, float *scores) {
     int8_t *columns[FOREST_MOST_DIMS], *next = bins;
     size_t padded = round_up(count, TREE_ROW_STEP), dims = forest->dims;
     for (size_t feature = 0; feature < dims; feature++) {
@@ -117,19 +117,26 @@ static void predict_batch(const Forest *forest, Features input, size_t first, si
                         scores + first);
 }
 
-static void predict(const Forest *forest, Features input, size_t count, float *scores) {
+static void predict(const Forest *forest, Features input, size_t count, float *scores,
+                    Arena *scratch) {
     size_t room = (size_t)(FOREST_MOST_DIMS / forest->dims) * TREE_ROW_STEP;
-    size_t batch = MIN(BATCH_ROWS, room);
-#pragma omp parallel for schedule(dynamic, 2) if (count >= 8 * batch)
+    size_t batch = MIN(BATCH_ROWS, room), bytes = batch * forest->dims;
+    int threads = count < 8 * batch || omp_in_parallel() ? 1 : omp_get_max_threads();
+    ArenaMark mark = arena_mark(scratch);
+    int8_t *bins = NEW(scratch, int8_t, threads * bytes);
+#pragma omp parallel for schedule(dynamic, 2) num_threads(threads)
     for (size_t first = 0; first < count; first += batch)
-        predict_batch(forest, input, first, MIN(batch, count - first), scores);
+        predict_batch(forest, input, first, MIN(batch, count - first),
+                      bins + omp_get_thread_num() * bytes, scores);
+    arena_rewind(scratch, mark);
 }
 
-void forest_predict(const Forest *forest, const float *rows, size_t count, float *scores) {
-    predict(forest, (Features){.rows = rows}, count, scores);
+void forest_predict(const Forest *forest, const float *rows, size_t count, float *scores,
+                    Arena *scratch) {
+    predict(forest, (Features){.rows = rows}, count, scores, scratch);
 }
 
 void forest_predict_columns(const Forest *forest, const float *const *columns, size_t count,
-                            float *scores) {
-    predict(forest, (Features){.columns = columns}, count, scores);
+                            float *scores, Arena *scratch) {
+    predict(forest, (Features){.columns = columns}, count, scores, scratch);
 }

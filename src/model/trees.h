@@ -1,6 +1,6 @@
-/* A sum of regression trees, as gradient boosting leaves it. Prediction allocates nothing, and
- * takes the threads when it is called outside a parallel region with many rows. It is fastest with
- * 512 rows or more to a call, and its time doubles with each level of depth. */
+/* A sum of regression trees, as gradient boosting leaves it. Prediction leaves nothing in
+ * `scratch`, and takes the threads when it is called outside a parallel region with many rows. It
+ * is fastest with 512 rows or more to a call, and its time doubles with each level of depth. */
 #pragma once
 
 #include "data/model_file.h"
@@ -34,12 +34,13 @@ bool forest_load(Section section, int dims, Arena *arena, const Forest **forest,
 void forest_save(const Forest *forest, Section section);
 
 /* Scores are values for regression and log odds for classification. `rows` is count x dims. */
-void forest_predict(const Forest *forest, const float *rows, size_t count, float *scores);
+void forest_predict(const Forest *forest, const float *rows, size_t count, float *scores,
+                    Arena *scratch);
 
 /* The same with a plane for each feature, as per-pixel features come: columns[feature][row].
  * It does not read the columns that are not `used`. */
 void forest_predict_columns(const Forest *forest, const float *const *columns, size_t count,
-                            float *scores);
+                            float *scores, Arena *scratch);
 
 /* The same for features that were binned by the forest's cuts. */
 void forest_predict_bins(const Forest *forest, BinSpan rows, float *scores);

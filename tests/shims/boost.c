@@ -32,6 +32,6 @@ double shim_boost_train(const float *features, const float *targets, const float
 
 /* With the forest that was trained last. */
 double shim_boost_predict(const float *features, int count, float *scores) {
-    forest_predict(trained.forest, features, count, scores);
+    forest_predict(trained.forest, features, count, scores, &arena);
     return 0;
 }

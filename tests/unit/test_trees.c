@@ -134,8 +134,8 @@ static void every_way_to_predict_agrees_with_a_plain_walk(void **state) {
             planes[i % DIMS * count + i / DIMS] = features[i];
         for (size_t dim = 0; dim < DIMS; dim++)
             columns[dim] = planes + dim * count;
-        forest_predict(loaded, features, count, scores);
-        forest_predict_columns(loaded, columns, count, scores + count);
+        forest_predict(loaded, features, count, scores, *state);
+        forest_predict_columns(loaded, columns, count, scores + count, *state);
         boost_scores(fit.binned, loaded, block, scores + 2 * count);
         for (size_t i = 0; i < 3 * count; i++)
             assert_near(scores[i], walk_trees(loaded, features + i % count * DIMS), 0);
@@ -160,7 +160,7 @@ static void no_rows_give_no_trees(void **state) {
     assert_int_equal(fit.boosted.trees, 0);
     assert_true(isnan(fit.boosted.held_out_loss));
     float row[DIMS] = {0}, score;
-    forest_predict(fit.boosted.forest, row, 1, &score);
+    forest_predict(fit.boosted.forest, row, 1, &score, *state);
     assert_near(score, 0, 0);
 }
 
@@ -207,7 +207,7 @@ static void the_histograms_hold_ten_million_images(void **state) {
     team.sum = sum_copies;
     copies = 10000;
     assert_true(boost_train(&team, binned, (Split){1, 0}, &settings, *state, &result, &error));
-    forest_predict(result.forest, values, 2, scores);
+    forest_predict(result.forest, values, 2, scores, *state);
     assert_near(scores[0], 0, 0.01);
     assert_near(scores[1], 1, 0.01);
 }

@@ -35,7 +35,7 @@ void round_answer(int round, const Heads *heads, unsigned members, Evidence *evi
         for (int member = 0; member < MEMBERS; member++)
             if (members >> member & 1) {
                 forest_predict_columns(heads->forests[head][member], columns->items, PIXELS(scores),
-                                       scores.values);
+                                       scores.values, scratch);
                 evidence_add(evidence, head, scores, __builtin_popcount(members));
             }
     arena_rewind(scratch, mark);

@@ -44,7 +44,7 @@ Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena) {
 
 static float *classify_arcs(const Forest *forest, Mosaic mosaic, Arena *arena) {
     float *beliefs = NEW(arena, float, mosaic.arc_count);
-    forest_predict(forest, arc_cues(mosaic, arena), mosaic.arc_count, beliefs);
+    forest_predict(forest, arc_cues(mosaic, arena), mosaic.arc_count, beliefs, arena);
     for (int i = 0; i < mosaic.arc_count; i++)
         beliefs[i] = (float)logistic(beliefs[i]);
     return beliefs;

@@ -139,7 +139,7 @@ const float *boosted_scores(const BoostedModel *model, const View *view, Arena *
         ArenaMark mark = arena_mark(arena);
         int batch = MIN(BATCH, count - start);
         forest_predict(model->forest, pair_rows(cues + start, batch, arena), 2 * (size_t)batch,
-                       row_scores + 2 * (size_t)start);
+                       row_scores + 2 * (size_t)start, arena);
         arena_rewind(arena, mark);
     }
     const float *log_odds = opposed_scores(row_scores, count, arena);
