@@ -50,7 +50,7 @@ def test_its_options_are_refused_for_other_methods(scenes, tmp_path):
     done = run(
         "strata-train", "depth", scenes, "--method", "mean", "--steps", 5, "-o", tmp_path / "m", status=2
     )
-    assert "are for joint" in done.stderr
+    assert "--steps is for --method joint, not mean" in done.stderr
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (200, 2), (30, 40)])

@@ -213,7 +213,7 @@ def test_samples_without_a_kind_still_count(tmp_path, with_kind):
         ("stage", "--label colour", {}, 1, "--label"),
         ("stage", "--method svm --components 30", {}, 1, "needs at least 31 samples"),
         ("stage", "--method knn --features pyramid --neighbours 9", {}, 1, "--neighbours 9"),
-        ("stage", "--features gist", {}, 2, "svm or knn"),
+        ("stage", "--features gist", {}, 2, "svm and knn"),
         ("scale", "--method mixture --signature correlations --clusters 5", {}, 1, "--clusters 5"),
         ("scale", "--method mixture --signature global --components 33", {}, 2, "32 values"),
         ("scale", "", {"mean_depth": 0}, 1, "mean_depth"),

@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "cli/options.h"
+#include "cli/methods.h"
 #include "config.h"
 #include "train/job/run.h"
 
@@ -73,18 +73,28 @@ static const Trainer *trainer_named(const char *name) {
     return *trainer;
 }
 
-static bool choose_method(Settings *settings, Arena *arena, Error *error) {
-    const Trainer *trainer = settings->request.trainer;
-    Buffer names = {.arena = arena};
-    for (const Method *method = trainer->methods; method->name; method++) {
-        if (!settings->method || !strcmp(method->name, settings->method)) {
-            settings->request.method = method;
-            return !trainer->check || trainer->check(method, settings->request.settings, error);
-        }
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", method->name);
-    }
-    return fail_usage(error, "%s has no method '%s', only %s", trainer->task->name,
-                      settings->method, names.data);
+/* Reads the arguments again, now with the method's own options. */
+static bool read_method_settings(int argc, char **argv, Arena *arena, JobRequest *request,
+                                 Error *error) {
+    enum { GENERAL_GROUPS = 2 };
+    const Recipe *recipe = request->method->recipe;
+    void *own = recipe->defaults ? arena_copy(arena, recipe->defaults, 1, recipe->settings_size)
+                                 : NEW_ZERO(arena, char, recipe->settings_size);
+    Settings known = {0};
+    OptionGroup groups[GENERAL_GROUPS + OPTION_TABLES] = {{NULL, MODEL_OPTIONS, &known},
+                                                          {NULL, JOB_OPTIONS, &known}};
+    for (int i = 0; i < OPTION_TABLES; i++)
+        groups[GENERAL_GROUPS + i] = (OptionGroup){NULL, recipe->options[i], own};
+    Command command = {.groups = groups, .group_count = COUNT_OF(groups)};
+    Arguments arguments;
+    if (!options_parse(&command, argc, argv, arena, &arguments, error))
+        return false;
+    request->settings = own;
+    request->settings_hash = hash_text(0, PACKAGE_VERSION);
+    for (size_t i = GENERAL_GROUPS; i < COUNT_OF(groups); i++)
+        request->settings_hash =
+            hash_mix(request->settings_hash, options_fingerprint(&groups[i], &arguments));
+    return !recipe->check || recipe->check(request->method, own, error);
 }
 
 /* Leaves the method NULL when the user only asked for help. */
@@ -96,13 +106,7 @@ static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Set
         return fail_usage(error, "unknown task '%s'", argv[1]);
     OptionGroup groups[] = {{NULL, MODEL_OPTIONS, settings},
                             {"Running as a batch job", JOB_OPTIONS, settings},
-                            {"Of this task", NULL, NULL}};
-    OptionGroup *of_task = &groups[COUNT_OF(groups) - 1];
-    if (trainer) {
-        of_task->options = trainer->options;
-        request->settings = of_task->settings =
-            arena_copy(arena, trainer->default_settings, 1, trainer->settings_size);
-    }
+                            trainer ? methods_options(trainer, arena) : (OptionGroup){0}};
     const char *task = trainer ? trainer->task->name : NULL;
     Command command = {
         arena_printf(arena, "strata-train %s DATA... -o MODEL [OPTION]...", task ? task : "TASK"),
@@ -122,8 +126,8 @@ static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Set
     if (!request->output)
         return fail_usage(error, "no -o MODEL to write");
     request->data = (TextList){arguments.words + 1, arguments.count - 1, 0};
-    request->settings_hash = hash_text(options_fingerprint(of_task, &arguments), PACKAGE_VERSION);
-    return choose_method(settings, arena, error);
+    request->method = methods_choose(trainer, settings->method, &arguments, arena, error);
+    return request->method && read_method_settings(argc, argv, arena, request, error);
 }
 
 typedef struct {

@@ -1,23 +1,34 @@
 #include "tasks/edges/method.h"
 
 #include "base/numeric.h"
+#include "tasks/edges/light/cascade.h"
+#include "tasks/edges/published/detectors.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const METHOD_NAMES[EDGES_METHOD_COUNT] = {"cascade", "bfeat", "pfeat", "graph",
-                                                             "loop"};
+static const EdgeMethod METHODS[] = {
+    {"cascade", cascade_load, cascade_save, cascade_detect, 0},
+    {"bfeat", published_load, published_save, published_detect, EDGES_BFEAT},
+    {"pfeat", published_load, published_save, published_detect, EDGES_PFEAT},
+    {"graph", published_load, published_save, published_detect, EDGES_GRAPH},
+    {"loop", published_load, published_save, published_detect, EDGES_LOOP},
+};
 
 /* JPEG's rounding alone moves a level by this much. */
 enum { BLANK_LEVELS = 2 };
 
+const EdgeMethod *edge_method_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(METHODS); i++)
+        if (!strcmp(METHODS[i].name, name))
+            return &METHODS[i];
+    return NULL;
+}
+
 void edge_detector_save(const EdgeDetector *detector, Section section) {
-    section_set(section, "{s:s, s:f}", "detector", METHOD_NAMES[detector->method], "threshold",
+    section_set(section, "{s:s, s:f}", "detector", detector->method->name, "threshold",
                 detector->threshold);
-    if (detector->method == EDGES_CASCADE)
-        cascade_save(&detector->cascade, section);
-    else
-        published_save(&detector->published, section);
+    detector->method->save(detector->state, section);
 }
 
 bool edge_detector_load(Section section, Arena *arena, const EdgeDetector **detector,
@@ -30,12 +41,9 @@ bool edge_detector_load(Section section, Arena *arena, const EdgeDetector **dete
         return false;
     if (!(loaded->threshold >= 0.001 && loaded->threshold <= 0.999))
         return fail(error, "the detector's threshold is not between 0.001 and 0.999");
-    while (strcmp(name, METHOD_NAMES[loaded->method]) != 0)
-        if (++loaded->method == EDGES_METHOD_COUNT)
-            return fail(error, "unknown detector \"%s\"", name);
-    return loaded->method == EDGES_CASCADE
-               ? cascade_load(section, arena, &loaded->cascade, error)
-               : published_load(section, loaded->method, arena, &loaded->published, error);
+    const EdgeMethod *method = loaded->method = edge_method_named(name);
+    return method ? method->load(section, method->variant, arena, &loaded->state, error)
+                  : fail(error, "this version has no edges method '%s'", name);
 }
 
 Size edge_working_size(int width, int height) {
@@ -62,12 +70,8 @@ static Hierarchy one_region(Image photo, Arena *arena) {
 const Hierarchy *edge_detect(const EdgeDetector *detector, Image photo, Arena *arena) {
     Hierarchy *hierarchy = NEW(arena, Hierarchy, 1);
     Image small = edge_working_photo(photo, arena);
-    if (is_blank(small))
-        *hierarchy = one_region(small, arena);
-    else if (detector->method == EDGES_CASCADE)
-        *hierarchy = cascade_hierarchy(&detector->cascade, small, arena);
-    else
-        *hierarchy = published_hierarchy(&detector->published, detector->method, small, arena);
+    *hierarchy = is_blank(small) ? one_region(small, arena)
+                                 : detector->method->detect(detector->state, small, arena);
     hierarchy->threshold = (float)detector->threshold;
     return hierarchy;
 }

@@ -1,5 +1,4 @@
-/* Occlusion boundaries and the segments that they enclose, by any of the task's methods.
- * train/edges/trainer.h trains a detector. */
+/* Occlusion boundaries and the segments that they enclose, by any of the task's methods. */
 #pragma once
 
 #include "data/model_file.h"

@@ -1,15 +1,27 @@
-/* A detector's parts, for the task and its trainers. Other tasks need only detector.h. */
+/* How a method plugs into the edges task: a row in the table of detector.c. Other tasks need only
+ * detector.h. */
 #pragma once
 
-#include "tasks/edges/light/cascade.h"
-#include "tasks/edges/published/detectors.h"
+#include "tasks/edges/hierarchy.h"
+
+typedef struct {
+    const char *name;
+    /* Many threads may share `state`, which the arena owns. */
+    bool (*load)(Section section, int variant, Arena *arena, const void **state, Error *error);
+    void (*save)(const void *state, Section section);
+    /* `photo` has the working size, and is not blank. */
+    Hierarchy (*detect)(const void *state, Image photo, Arena *arena);
+    int variant; /* for methods that share their functions */
+} EdgeMethod;
 
 struct EdgeDetector {
-    EdgeMethod method;
+    const EdgeMethod *method;
+    const void *state;
     double threshold;
-    Cascade cascade;     /* for EDGES_CASCADE */
-    Published published; /* for the others */
 };
+
+/* NULL when there is no such method. */
+const EdgeMethod *edge_method_named(const char *name);
 
 void edge_detector_save(const EdgeDetector *detector, Section section);
 

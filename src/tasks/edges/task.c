@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "image/draw.h"
 #include "tasks/edges/method.h"
+#include "tasks/edges/published/detectors.h"
 #include "tasks/edges/score.h"
 
 #include <string.h>

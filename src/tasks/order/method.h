@@ -1,11 +1,19 @@
-/* The steps of order_segments, which training shares. */
+/* How a method plugs into the order task: a row in the table of orderer.c. Also the steps of
+ * order_segments, which training shares. */
 #pragma once
 
 #include "tasks/order/layers.h"
 #include "tasks/order/view.h"
 
-/* The default's name; the others are PAPER_NAMES. */
-#define BOOSTED_NAME "boosted"
+typedef struct {
+    const char *name;
+    /* Many threads may share `state`, which the arena owns. */
+    bool (*load)(Section section, int variant, Arena *arena, const void **state, Error *error);
+    /* A score for each contact, as layers.h takes them, in the arena. */
+    const float *(*score)(const void *state, const View *view, Arena *arena);
+    SortEffort effort;
+    int variant; /* for methods that share their functions */
+} OrderMethod;
 
 /* Changes when a feature does, so that an older model is refused and not misread. */
 enum { ORDER_FEATURES_VERSION = 1 };

@@ -4,10 +4,21 @@
 #include "tasks/order/method.h"
 #include "tasks/order/published/paper.h"
 
+static const OrderMethod METHODS[] = {
+    {"boosted", boosted_load, boosted_scores, SORT_POLISH, 0},
+    {"bf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_BF},
+    {"ja", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_JA},
+    {"pbf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_PBF},
+    {"pjf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_PJF},
+    {"com", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_COM},
+    {"global", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_GLOBAL},
+};
+
+const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
+
 struct Orderer {
-    bool is_boosted;
-    BoostedModel boosted;
-    PaperModel paper;
+    const OrderMethod *method;
+    const void *state;
     /* The log odds of a relation being right are slope * margin + offset. */
     double slopes[MASK_KINDS], offsets[MASK_KINDS];
 };
@@ -15,28 +26,25 @@ struct Orderer {
 bool orderer_load(Section section, Arena *arena, const Orderer **loaded, Error *error) {
     Orderer *orderer = NEW_ZERO(arena, Orderer, 1);
     *loaded = orderer;
-    const char *method, *features;
+    const char *name;
     int version;
-    if (!json_fields(section.json, error, "{s:s, s:{s:i, s:s}, s:{s:[FF], s:[FF]}}", "method",
-                     &method, "features", "version", &version, "set", &features, "confidence",
-                     MASK_KIND_NAMES[MASK_GIVEN], &orderer->slopes[MASK_GIVEN],
-                     &orderer->offsets[MASK_GIVEN], MASK_KIND_NAMES[MASK_AUTOMATIC],
-                     &orderer->slopes[MASK_AUTOMATIC], &orderer->offsets[MASK_AUTOMATIC]))
+    if (!json_fields(section.json, error, "{s:s, s:{s:i}, s:{s:[FF], s:[FF]}}", "method", &name,
+                     "features", "version", &version, "confidence", MASK_KIND_NAMES[MASK_GIVEN],
+                     &orderer->slopes[MASK_GIVEN], &orderer->offsets[MASK_GIVEN],
+                     MASK_KIND_NAMES[MASK_AUTOMATIC], &orderer->slopes[MASK_AUTOMATIC],
+                     &orderer->offsets[MASK_AUTOMATIC]))
         return false;
     if (version != ORDER_FEATURES_VERSION)
         return fail(error,
                     "its ordering features are of version %d, and this program's of version %d: "
                     "train it again",
                     version, ORDER_FEATURES_VERSION);
-    orderer->is_boosted = !strcmp(method, BOOSTED_NAME);
-    if (orderer->is_boosted)
-        return boosted_load(section, arena, &orderer->boosted, error);
-    for (PaperMethod known = 0; known < PAPER_METHODS; known++)
-        if (!strcmp(method, PAPER_NAMES[known])) {
-            orderer->paper.setup = (PaperSetup){known, strcmp(features, "paper") != 0};
-            return paper_load(section, &orderer->paper, error);
+    for (const OrderMethod *method = METHODS; method < METHODS + COUNT_OF(METHODS); method++)
+        if (!strcmp(method->name, name)) {
+            orderer->method = method;
+            return method->load(section, method->variant, arena, &orderer->state, error);
         }
-    return fail(error, "unknown ordering method \"%s\"", method);
+    return fail(error, "this version has no order method '%s'", name);
 }
 
 float *order_margins(const SegmentGraph *graph, const float *scores, const double *places,
@@ -49,10 +57,8 @@ float *order_margins(const SegmentGraph *graph, const float *scores, const doubl
 
 const float *orderer_run(const Orderer *orderer, const View *view, Arena *arena,
                          const double **places) {
-    const float *scores = orderer->is_boosted ? boosted_scores(&orderer->boosted, view, arena)
-                                              : paper_scores(&orderer->paper, view, arena);
-    *places = sorter_run(sorter_new(&view->graph, arena), scores,
-                         orderer->is_boosted ? SORT_POLISH : SORT_DROP_WEAKEST);
+    const float *scores = orderer->method->score(orderer->state, view, arena);
+    *places = sorter_run(sorter_new(&view->graph, arena), scores, orderer->method->effort);
     return scores;
 }
 

@@ -1,5 +1,4 @@
-/* Which segment is in front of which, by any of the task's methods. train/order/trainer.h trains
- * one. */
+/* Which segment is in front of which, by any of the task's methods. */
 #pragma once
 
 #include "data/model_file.h"
@@ -24,6 +23,7 @@ typedef struct {
 
 /* Automatic segments are less often whole objects, and the default learns what that changes. */
 typedef enum { MASK_GIVEN, MASK_AUTOMATIC, MASK_KINDS } MaskKind;
+extern const char *const MASK_KIND_NAMES[MASK_KINDS];
 
 typedef struct {
     LabelMap map;

@@ -4,40 +4,32 @@
 #include "tasks/camera.h"
 #include "tasks/scale/published/mixture.h"
 #include "tasks/scale/score.h"
-#include "tasks/scene/published/signature.h"
+#include "tasks/scene/light/estimator.h"
 
-#include <string.h>
+static const SceneMethod METHODS[] = {
+    {"fisher", fisher_load, fisher_estimate},
+    {"mixture", mixture_method_load, mixture_method_estimate},
+    {0},
+};
 
 typedef struct {
     double field_of_view;
     double usual_level, least_level, most_level; /* of the training samples */
-    const SceneEstimator *estimator;             /* NULL for `mixture`, which has the rest */
-    Signature signature;
-    KindMixtures mixtures;
+    ScenePredictor scene;
 } ScalePredictor;
 
 static bool load(Section model, Arena *arena, const void **result, Error *error) {
     ScalePredictor *predictor = NEW_ZERO(arena, ScalePredictor, 1);
     *result = predictor;
-    const char *method;
-    Section section;
-    if (!json_fields(model.json, error, "{s:s, s:{s:F, s:F, s:F}}", "method", &method,
-                     "log10_depth", "mean", &predictor->usual_level, "least",
-                     &predictor->least_level, "most", &predictor->most_level) ||
+    if (!json_fields(model.json, error, "{s:{s:F, s:F, s:F}}", "log10_depth", "mean",
+                     &predictor->usual_level, "least", &predictor->least_level, "most",
+                     &predictor->most_level) ||
         !camera_load_default(model, &predictor->field_of_view, error))
         return false;
     if (MAX(fabs(predictor->usual_level),
             MAX(fabs(predictor->least_level), fabs(predictor->most_level))) > MOST_LEVEL)
         return fail(error, "`log10_depth` is out of range");
-    if (strcmp(method, "fisher") == 0)
-        return section_find(model, "scene", &section, error) &&
-               scene_estimator_load(section, arena, &predictor->estimator, error);
-    if (strcmp(method, "mixture") != 0)
-        return fail(error, "unknown method \"%s\"", method);
-    return signature_load(model, arena, &predictor->signature, error) &&
-           section_find(model, "kinds", &section, error) &&
-           kind_mixtures_load(section, predictor->signature.projection.components,
-                              &predictor->mixtures, error);
+    return scene_predictor_load(METHODS, model, arena, &predictor->scene, error);
 }
 
 /* Scale selection: an object at the mean depth, and at one sigma beyond it and before it. */
@@ -56,11 +48,7 @@ static void add_object(const ScalePredictor *predictor, const Query *query, doub
 static bool predict(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
                     Error *error) {
     const ScalePredictor *predictor = opaque;
-    SceneEstimate estimate =
-        predictor->estimator
-            ? scene_estimate(predictor->estimator, query->photo, arena)
-            : kind_mixtures_estimate(&predictor->mixtures,
-                                     signature_reduced(&predictor->signature, query->photo, arena));
+    SceneEstimate estimate = scene_predict(&predictor->scene, query->photo, arena);
     if (!isfinite(estimate.level + estimate.sigma + estimate.natural))
         return fail(error, "the model gives no finite answer");
     /* A linear regression runs wild on a photograph unlike any that it has seen. */

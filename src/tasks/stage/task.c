@@ -1,89 +1,36 @@
 #include "tasks/stage/task.h"
 
-#include "model/linear.h"
-#include "model/neighbours.h"
 #include "model/softmax.h"
 #include "tasks/scene/light/estimator.h"
-#include "tasks/scene/published/signature.h"
+#include "tasks/stage/published/classifiers.h"
 #include "tasks/stage/score.h"
 
-#include <string.h>
+static const SceneMethod METHODS[] = {
+    {"fisher", fisher_load, fisher_estimate},
+    {"svm", stage_svm_load, stage_svm_estimate},
+    {"knn", stage_knn_load, stage_knn_estimate},
+    {0},
+};
 
 typedef struct {
     const char *label, *commonest;
-    ClassNames classes;
-    const SceneEstimator *estimator; /* NULL for `svm` and `knn`, which have the rest */
-    Signature signature;
-    double sharpness; /* turns scores into log probabilities */
-    Linear svm;       /* zeroed for `knn` */
-    Neighbours examples;
+    ScenePredictor scene;
 } StagePredictor;
-
-static bool load_classifier(Section model, const char *method, Arena *arena,
-                            StagePredictor *predictor, Error *error) {
-    bool is_svm = strcmp(method, "svm") == 0;
-    if (!is_svm && strcmp(method, "knn") != 0)
-        return fail(error, "unknown method \"%s\"", method);
-    Section section;
-    if (!classes_load(model, arena, &predictor->classes, error) ||
-        !signature_load(model, arena, &predictor->signature, error) ||
-        !section_find(model, "classifier", &section, error) ||
-        !json_fields(section.json, error, "{s:F}", "sharpness", &predictor->sharpness))
-        return false;
-    int dims = predictor->signature.projection.components, classes = predictor->classes.count;
-    return is_svm ? linear_load(section, dims, classes, &predictor->svm, error)
-                  : neighbours_load(section, dims, classes, &predictor->examples, error);
-}
 
 static bool load(Section model, Arena *arena, const void **result, Error *error) {
     StagePredictor *predictor = NEW_ZERO(arena, StagePredictor, 1);
     *result = predictor;
-    const char *method;
-    if (!json_fields(model.json, error, "{s:s, s:s, s:s}", "method", &method, "label",
-                     &predictor->label, "commonest", &predictor->commonest))
-        return false;
-    if (strcmp(method, "fisher") == 0) {
-        Section section;
-        if (!section_find(model, "scene", &section, error) ||
-            !scene_estimator_load(section, arena, &predictor->estimator, error))
-            return false;
-        predictor->classes = scene_estimator_classes(predictor->estimator);
-    } else if (!load_classifier(model, method, arena, predictor, error)) {
-        return false;
-    }
-    return predictor->classes.count > 0 || fail(error, "the model has no classes");
-}
-
-static void find_chances(const StagePredictor *predictor, Image photo, Arena *arena,
-                         double *chances) {
-    int classes = predictor->classes.count;
-    if (predictor->estimator) {
-        SceneEstimate estimate = scene_estimate(predictor->estimator, photo, arena);
-        for (int c = 0; c < classes; c++)
-            chances[c] = estimate.classes[c];
-        return;
-    }
-    const float *features = signature_reduced(&predictor->signature, photo, arena);
-    double scores[MOST_CLASSES];
-    if (predictor->svm.outputs) {
-        float margins[MOST_CLASSES];
-        linear_predict(&predictor->svm, features, 1, margins);
-        for (int c = 0; c < classes; c++)
-            scores[c] = margins[c];
-    } else {
-        uint8_t labels[MOST_NEIGHBOURS];
-        vote_scores(labels, neighbours_nearest(&predictor->examples, features, NULL, labels),
-                    classes, scores);
-    }
-    choice_probabilities(scores, &predictor->sharpness, classes, 1, chances);
+    return json_fields(model.json, error, "{s:s, s:s}", "label", &predictor->label, "commonest",
+                       &predictor->commonest) &&
+           scene_predictor_load(METHODS, model, arena, &predictor->scene, error) &&
+           (predictor->scene.classes.count > 0 || fail(error, "the model has no classes"));
 }
 
 static bool predict(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
                     Error *error) {
     const StagePredictor *predictor = opaque;
-    ClassNames classes = predictor->classes;
-    double chances[MOST_CLASSES] = {0};
-    find_chances(predictor, query->photo, arena, chances);
+    ClassNames classes = predictor->scene.classes;
+    const double *chances = scene_predict(&predictor->scene, query->photo, arena).classes;
     json_t *scores = json_keep(arena, json_object());
     for (int c = 0; c < classes.count; c++) {
         if (!isfinite(chances[c]))

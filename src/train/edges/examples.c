@@ -1,5 +1,4 @@
-/* Labelled borders from a sample's mask. */
-#include "train/edges/parts.h"
+#include "train/edges/examples.h"
 
 #include "base/numeric.h"
 #include "base/random.h"
@@ -11,6 +10,11 @@ static const float USUAL_LENGTH = 12, LONGEST = 150;
 /* By how many sides are void. Its rim is taken for a boundary, or segments would leak into each
  * other through void, and its inside for none, or the trees would fill it with segments. */
 static const float TRUST[3] = {1, 0.5F, 0.1F};
+
+bool has_mask(const void *settings, const Sample *sample) {
+    (void)settings;
+    return sample_has(sample, PART_SEGMENTS);
+}
 
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error) {
     *masked = (MaskedPhoto){0};

@@ -141,7 +141,7 @@ static bool train_and_export(Job *job, Error *error) {
     Section model = model_file_new(job->arena);
     section_set(model, "{s:s, s:s}", "task", request->trainer->task->name, "method",
                 request->method->name);
-    if (!request->method->train(job, request->method, request->settings, model, error))
+    if (!request->method->recipe->train(job, request->method, request->settings, model, error))
         return false;
     if (state->score)
         job_say(job, "held-out %s: %.4g",

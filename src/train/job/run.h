@@ -7,7 +7,7 @@
 typedef struct {
     const Trainer *trainer;
     const Method *method;
-    const void *settings;   /* the trainer's */
+    const void *settings;   /* the method's */
     uint64_t settings_hash; /* of them and of the program's version */
     TextList data, validation;
     const char *output;

@@ -33,7 +33,7 @@ static bool maps_decode(const Sample *sample, Arena *scratch, Error *error) {
 static Finding examine(const JobRequest *request, Sample *sample, Arena *scratch, Error *error) {
     if (!sample || !sample_open(sample, SAMPLE_WITH_TRUTH, scratch, error))
         return (Finding){.verdict = BAD};
-    if (!request->trainer->can_use(request->method, request->settings, sample))
+    if (!request->method->recipe->can_use(request->settings, sample))
         return (Finding){.verdict = NO_TRUTH};
     /* By its pixels, since a copy may be packed anew or have lost its metadata. */
     Image photo;

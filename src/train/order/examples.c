@@ -1,6 +1,5 @@
 #include "train/order/examples.h"
 
-#include "tasks/order/light/boosted.h"
 #include "tasks/order/task.h"
 
 bool example_read(const Sample *sample, const EdgeDetector *detector, Truth truth, Arena *arena,

@@ -1,7 +1,7 @@
 /* What the samples say about whole scenes: mean depth, kind and class. */
 #pragma once
 
-#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/method.h"
 #include "train/job.h"
 
 enum { NO_CLASS = -1 };

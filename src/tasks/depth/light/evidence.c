@@ -9,7 +9,7 @@ Evidence *evidence_new(const Cues *cues, SceneEstimate scene, int stage_count, A
     evidence->sigma = (float)(M_LN10 * scene.sigma);
     evidence->natural = (float)scene.natural;
     for (int stage = 0; stage < stage_count; stage++)
-        evidence->stages[stage % STAGE_FEATURES] += scene.classes[stage];
+        evidence->stages[stage % STAGE_FEATURES] += (float)scene.classes[stage];
     return evidence;
 }
 

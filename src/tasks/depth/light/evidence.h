@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tasks/depth/light/cues.h"
-#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/method.h"
 
 /* Depths are natural logarithms of metres, and yes or no is log odds. */
 typedef enum {

@@ -3,9 +3,11 @@
 #include "base/numeric.h"
 #include "tasks/depth/light/refine.h"
 #include "tasks/depth/light/rounds.h"
+#include "tasks/scene/light/estimator.h"
 
 typedef struct {
-    const SceneEstimator *scene;
+    const void *scene;
+    ClassNames stages;
     Segmenter segmenter;
     Heads heads;
 } Joint;
@@ -22,8 +24,7 @@ static bool load(Section model, Arena *arena, const void **state, Error *error) 
         !(section_find(model, "order", &part, error) &&
           orderer_load(part, arena, &joint->segmenter.orderer, error)))
         return false;
-    return section_find(model, "scene", &part, error) &&
-           scene_estimator_load(part, arena, &joint->scene, error) &&
+    return fisher_load(model, arena, &joint->scene, &joint->stages, error) &&
            section_find(model, "heads", &part, error) &&
            heads_load(part, arena, &joint->heads, error);
 }
@@ -46,8 +47,8 @@ static bool estimate(const void *state, const Query *query, Arena *arena, DepthE
     DepthView view = depth_view_new(joint->segmenter, query->photo, full, query->camera, arena);
     Cues *cues = NEW(arena, Cues, 1);
     cues_measure(&view, arena, cues);
-    Evidence *evidence = evidence_new(cues, scene_estimate(joint->scene, query->photo, arena),
-                                      scene_estimator_classes(joint->scene).count, arena);
+    Evidence *evidence = evidence_new(cues, fisher_estimate(joint->scene, query->photo, arena),
+                                      joint->stages.count, arena);
     coarse_answer(&joint->heads.coarse, ALL_MEMBERS, evidence, arena);
     for (int round = 0; round < ROUND_ERROR + query->wants_uncertainty; round++)
         round_answer(round, &joint->heads, ALL_MEMBERS, evidence, arena);

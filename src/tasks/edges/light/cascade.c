@@ -13,13 +13,17 @@ static const char *round_name(int round, Arena *arena) {
     return arena_printf(arena, "round%d", round + 1);
 }
 
-void cascade_save(const Cascade *cascade, Section section) {
+void cascade_save(const void *state, Section section) {
+    const Cascade *cascade = state;
     network_save(&cascade->network, section_add(section, "network"));
     for (int i = 0; i < CASCADE_ROUNDS; i++)
         forest_save(cascade->forests[i], section_add(section, round_name(i, section.set->arena)));
 }
 
-bool cascade_load(Section section, Arena *arena, Cascade *cascade, Error *error) {
+bool cascade_load(Section section, int variant, Arena *arena, const void **state, Error *error) {
+    (void)variant;
+    Cascade *cascade = NEW(arena, Cascade, 1);
+    *state = cascade;
     Section part;
     cascade->network = contour_network();
     if (!section_find(section, "network", &part, error) ||
@@ -32,10 +36,7 @@ bool cascade_load(Section section, Arena *arena, Cascade *cascade, Error *error)
     return true;
 }
 
-Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena) {
-    Contours contours = cascade->upside_down
-                            ? find_contours_upside_down(&cascade->network, photo, arena)
-                            : find_contours(&cascade->network, photo, arena);
+Fragments cascade_fragments(Contours contours, Image photo, Arena *arena) {
     Regions regions = oversegment(contours.on_boundary, LEAST_CONTOUR, MOST_FRAGMENTS, arena);
     Outlines outlines = region_outlines(regions.map, arena);
     Mosaic mosaic = mosaic_new(regions, &outlines, &contours, image_lab(photo, arena), arena);
@@ -81,8 +82,8 @@ Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *a
     return merging;
 }
 
-Hierarchy cascade_hierarchy(const Cascade *cascade, Image photo, Arena *arena) {
-    Fragments fragments = cascade_fragments(cascade, photo, arena);
+Hierarchy cascade_hierarchy(const Cascade *cascade, Contours contours, Image photo, Arena *arena) {
+    Fragments fragments = cascade_fragments(contours, photo, arena);
     Mosaic mosaic = fragments.mosaic;
     Merging merging = cascade_merge(cascade, mosaic, CASCADE_ROUNDS, arena);
     Hierarchy hierarchy =
@@ -96,4 +97,9 @@ Hierarchy cascade_hierarchy(const Cascade *cascade, Image photo, Arena *arena) {
     }
     hierarchy.beliefs = beliefs;
     return hierarchy;
+}
+
+Hierarchy cascade_detect(const void *state, Image photo, Arena *arena) {
+    const Cascade *cascade = state;
+    return cascade_hierarchy(cascade, find_contours(&cascade->network, photo, arena), photo, arena);
 }

@@ -1,4 +1,4 @@
-/* The default detector. A network finds contours, their watershed gives small regions, and these
+/* The method `cascade`. A network finds contours, their watershed gives small regions, and these
  * merge in rounds. In each round boosted trees judge every arc anew, from regions that have grown,
  * after Hoiem, Efros and Hebert (2011) and Ren and Shakhnarovich (2013). */
 #pragma once
@@ -12,11 +12,12 @@ enum { CASCADE_ROUNDS = 3 };
 typedef struct {
     Network network;
     const Forest *forests[CASCADE_ROUNDS];
-    bool upside_down; /* for photographs that the network was trained on; not saved */
 } Cascade;
 
-void cascade_save(const Cascade *cascade, Section section);
-bool cascade_load(Section section, Arena *arena, Cascade *cascade, Error *error);
+/* As in EdgeMethod. The state is a Cascade. */
+bool cascade_load(Section section, int variant, Arena *arena, const void **state, Error *error);
+void cascade_save(const void *state, Section section);
+Hierarchy cascade_detect(const void *state, Image photo, Arena *arena);
 
 /* What the first round starts from. The arena owns this, and all below. */
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 } Fragments;
 
 /* `photo` has the working size. */
-Fragments cascade_fragments(const Cascade *cascade, Image photo, Arena *arena);
+Fragments cascade_fragments(Contours contours, Image photo, Arena *arena);
 
 /* Where merging stands, and what became of the first mosaic's tiles and arcs. */
 typedef struct {
@@ -38,4 +39,4 @@ typedef struct {
 
 Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *arena);
 
-Hierarchy cascade_hierarchy(const Cascade *cascade, Image photo, Arena *arena);
+Hierarchy cascade_hierarchy(const Cascade *cascade, Contours contours, Image photo, Arena *arena);

@@ -35,7 +35,3 @@ typedef struct {
 
 /* The arena owns the result. */
 Contours find_contours(const Network *network, Image photo, Arena *arena);
-
-/* The same, but the network is shown the photograph upside down, as it never was in training. So
- * on a training photograph it cannot answer from memory, and errs much as it does on a new one. */
-Contours find_contours_upside_down(const Network *network, Image photo, Arena *arena);

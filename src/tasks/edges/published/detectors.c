@@ -15,16 +15,19 @@ int published_dims(const Codebook *codebook) {
     return PLAIN_DIMS + (codebook ? WORD_DIMS : 0);
 }
 
-void published_save(const Published *published, Section section) {
+void published_save(const void *state, Section section) {
+    const Published *published = state;
     if (published->codebook)
         codebook_save(published->codebook, section_add(section, "words"));
     linear_save(&published->classifier, section_add(section, "classifier"));
 }
 
-bool published_load(Section section, EdgeMethod method, Arena *arena, Published *published,
-                    Error *error) {
+bool published_load(Section section, int variant, Arena *arena, const void **state, Error *error) {
+    Published *published = NEW_ZERO(arena, Published, 1);
+    published->variant = variant;
+    *state = published;
     Section part;
-    if (method != EDGES_BFEAT) {
+    if (variant != EDGES_BFEAT) {
         if (!section_find(section, "words", &part, error) ||
             !codebook_load(part, SIFT_DIMS, arena, &published->codebook, error))
             return false;
@@ -141,17 +144,17 @@ Candidates published_candidates(const Codebook *codebook, Image photo, Arena *ar
     return found;
 }
 
-Hierarchy published_hierarchy(const Published *published, EdgeMethod method, Image photo,
-                              Arena *arena) {
+Hierarchy published_detect(const void *state, Image photo, Arena *arena) {
+    const Published *published = state;
     Candidates found = published_candidates(published->codebook, photo, arena);
     const SegmentGraph *graph = &found.graph;
     float *beliefs = NEW(arena, float, graph->boundary_count);
     linear_predict(&published->classifier, found.features, graph->boundary_count, beliefs);
-    if (method == EDGES_GRAPH)
+    if (published->variant == EDGES_GRAPH)
         enforce_continuity(graph, beliefs, arena);
     for (int i = 0; i < graph->boundary_count; i++)
         beliefs[i] = (float)logistic(beliefs[i]);
-    if (method == EDGES_LOOP) {
+    if (published->variant == EDGES_LOOP) {
         enforce_loops(graph, beliefs, arena);
         enforce_long_edges(graph, beliefs, arena);
     }

@@ -9,24 +9,24 @@
 #include "tasks/edges/hierarchy.h"
 
 typedef enum {
-    EDGES_CASCADE,
     EDGES_BFEAT, /* boundary features */
     EDGES_PFEAT, /* and histograms of SIFT words in both regions and along the boundary */
     EDGES_GRAPH, /* pfeat, then an MRF for continuity */
     EDGES_LOOP,  /* pfeat, then closed loops and long edges */
-    EDGES_METHOD_COUNT,
-} EdgeMethod;
+} PublishedVariant;
 
 enum { EDGE_WORDS = 64 };
 
 typedef struct {
+    PublishedVariant variant;
     const Codebook *codebook; /* NULL for bfeat */
     Linear classifier;        /* gives log odds */
 } Published;
 
-void published_save(const Published *published, Section section);
-bool published_load(Section section, EdgeMethod method, Arena *arena, Published *published,
-                    Error *error);
+/* As in EdgeMethod. The state is a Published. */
+bool published_load(Section section, int variant, Arena *arena, const void **state, Error *error);
+void published_save(const void *state, Section section);
+Hierarchy published_detect(const void *state, Image photo, Arena *arena);
 
 /* `photo` has the working size, here and below. */
 SiftGrid published_descriptors(Image photo, Arena *arena);
@@ -39,9 +39,6 @@ typedef struct {
 
 int published_dims(const Codebook *codebook);
 Candidates published_candidates(const Codebook *codebook, Image photo, Arena *arena);
-
-Hierarchy published_hierarchy(const Published *published, EdgeMethod method, Image photo,
-                              Arena *arena);
 
 /* The same watershed with nothing learned: a border's belief is its mean gradient. */
 Hierarchy gradient_hierarchy(Image photo, Arena *arena);

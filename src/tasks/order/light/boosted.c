@@ -3,9 +3,16 @@
 #include "tasks/order/layers.h"
 #include "tasks/order/pair_cues.h"
 
-const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
+typedef struct {
+    const Forest *forest;
+    bool structured;
+    Linear stages[MASK_KINDS];
+} BoostedModel;
 
-bool boosted_load(Section section, Arena *arena, BoostedModel *model, Error *error) {
+bool boosted_load(Section section, int variant, Arena *arena, const void **state, Error *error) {
+    (void)variant;
+    BoostedModel *model = NEW_ZERO(arena, BoostedModel, 1);
+    *state = model;
     Section trees, stages, stage;
     if (!section_find(section, "trees", &trees, error) ||
         !forest_load(trees, PAIR_DIMS, arena, &model->forest, error))
@@ -130,8 +137,9 @@ const float *stage_scores(const Linear *stage, const SegmentGraph *graph, const 
     return scores;
 }
 
-const float *boosted_scores(const BoostedModel *model, const View *view, Arena *arena) {
+const float *boosted_scores(const void *state, const View *view, Arena *arena) {
     enum { BATCH = 1024 };
+    const BoostedModel *model = state;
     int count = view->graph.contact_count;
     const PairCues *cues = pair_cues(view, arena);
     float *row_scores = NEW(arena, float, 2 * (size_t)count);

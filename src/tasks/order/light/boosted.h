@@ -1,4 +1,4 @@
-/* The default method, as scores for tasks/order/layers.h. Boosted trees judge each pair from its
+/* The method `boosted`, as scores for tasks/order/layers.h. Boosted trees judge each pair from its
  * cues, and the structured stage weighs that against what the rest of the image says of the pair.
  */
 #pragma once
@@ -7,19 +7,9 @@
 #include "model/trees.h"
 #include "tasks/order/view.h"
 
-typedef struct {
-    const Forest *forest;
-    bool structured;
-    Linear stages[MASK_KINDS];
-} BoostedModel;
-
-/* The sections of the structured stage, by MaskKind. */
-extern const char *const MASK_KIND_NAMES[MASK_KINDS];
-
-bool boosted_load(Section section, Arena *arena, BoostedModel *model, Error *error);
-
-/* A score for each contact, in the arena. */
-const float *boosted_scores(const BoostedModel *model, const View *view, Arena *arena);
+/* As in OrderMethod. */
+bool boosted_load(Section section, int variant, Arena *arena, const void **state, Error *error);
+const float *boosted_scores(const void *state, const View *view, Arena *arena);
 
 /* For each contact, half the difference of its two rows' scores. */
 float *opposed_scores(const float *row_scores, int contact_count, Arena *arena);

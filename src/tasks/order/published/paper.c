@@ -4,7 +4,10 @@
 #include "tasks/order/pair_cues.h"
 #include "tasks/order/published/junction_field.h"
 
-const char *const PAPER_NAMES[PAPER_METHODS] = {"bf", "ja", "pbf", "pjf", "com", "global"};
+typedef struct {
+    PaperSetup setup;
+    Linear boundaries, branches;
+} PaperModel;
 
 enum { PROPOSED_DIMS = BOUNDARY_DIMS + CONVEXITY_BINS };
 
@@ -88,7 +91,13 @@ static bool load_part(Section parent, const char *name, int dims, Linear *linear
                      linear_load(section, dims, 1, linear, error));
 }
 
-bool paper_load(Section section, PaperModel *model, Error *error) {
+bool paper_load(Section section, int variant, Arena *arena, const void **state, Error *error) {
+    const char *features;
+    if (!json_fields(section.json, error, "{s:{s:s}}", "features", "set", &features))
+        return false;
+    PaperModel *model = NEW_ZERO(arena, PaperModel, 1);
+    model->setup = (PaperSetup){variant, strcmp(features, "paper") != 0};
+    *state = model;
     return load_part(section, "boundaries", paper_boundary_dims(model->setup), &model->boundaries,
                      error) &&
            load_part(section, "branches", paper_branch_dims(model->setup), &model->branches, error);
@@ -175,7 +184,8 @@ static void keep_strongest(const SegmentGraph *graph, const Triple *triples, int
         }
 }
 
-const float *paper_scores(const PaperModel *model, const View *view, Arena *arena) {
+const float *paper_scores(const void *state, const View *view, Arena *arena) {
+    const PaperModel *model = state;
     const SegmentGraph *graph = &view->graph;
     PaperMethod method = model->setup.method;
     PaperRows rows = paper_rows(model->setup, view, arena);

@@ -9,17 +9,7 @@
 #include "model/linear.h"
 #include "tasks/order/view.h"
 
-typedef enum {
-    PAPER_BF,
-    PAPER_JA,
-    PAPER_PBF,
-    PAPER_PJF,
-    PAPER_COM,
-    PAPER_GLOBAL,
-    PAPER_METHODS
-} PaperMethod;
-
-extern const char *const PAPER_NAMES[PAPER_METHODS];
+typedef enum { PAPER_BF, PAPER_JA, PAPER_PBF, PAPER_PJF, PAPER_COM, PAPER_GLOBAL } PaperMethod;
 
 typedef struct {
     PaperMethod method;
@@ -42,13 +32,6 @@ typedef struct {
 
 PaperRows paper_rows(PaperSetup setup, const View *view, Arena *arena);
 
-typedef struct {
-    PaperSetup setup;
-    Linear boundaries, branches;
-} PaperModel;
-
-/* The setup is set. */
-bool paper_load(Section section, PaperModel *model, Error *error);
-
-/* A score for each contact, in the arena. */
-const float *paper_scores(const PaperModel *model, const View *view, Arena *arena);
+/* As in OrderMethod. The variant is a PaperMethod. */
+bool paper_load(Section section, int variant, Arena *arena, const void **state, Error *error);
+const float *paper_scores(const void *state, const View *view, Arena *arena);

@@ -1,8 +1,9 @@
 #include "tasks/scale/published/mixture.h"
 
 #include "base/numeric.h"
+#include "tasks/scene/published/signature.h"
 
-bool kind_mixtures_load(Section section, int dims, KindMixtures *mixtures, Error *error) {
+static bool kind_mixtures_load(Section section, int dims, KindMixtures *mixtures, Error *error) {
     *mixtures = (KindMixtures){0};
     for (SceneKind kind = 0; kind < KIND_COUNT; kind++) {
         if (!section_has(section, scene_kind_name(kind)))
@@ -54,4 +55,27 @@ SceneEstimate kind_mixtures_estimate(const KindMixtures *mixtures, const float *
                           : (Conditional){0};
     Conditional level = conditionals_blend(parts, chances, KIND_COUNT);
     return (SceneEstimate){level.mean, level.sigma, natural, NULL};
+}
+
+typedef struct {
+    Signature signature;
+    KindMixtures mixtures;
+} Estimator;
+
+bool mixture_method_load(Section model, Arena *arena, const void **state, ClassNames *classes,
+                         Error *error) {
+    (void)classes;
+    Estimator *estimator = NEW(arena, Estimator, 1);
+    Section kinds;
+    *state = estimator;
+    return signature_load(model, arena, &estimator->signature, error) &&
+           section_find(model, "kinds", &kinds, error) &&
+           kind_mixtures_load(kinds, estimator->signature.projection.components,
+                              &estimator->mixtures, error);
+}
+
+SceneEstimate mixture_method_estimate(const void *state, Image photo, Arena *arena) {
+    const Estimator *estimator = state;
+    return kind_mixtures_estimate(&estimator->mixtures,
+                                  signature_reduced(&estimator->signature, photo, arena));
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/mixture.h"
-#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/method.h"
 
 typedef struct {
     double shares[KIND_COUNT];     /* of the training samples; a kind with none has no mixtures */
@@ -11,7 +11,10 @@ typedef struct {
     Mixture regressions[KIND_COUNT];
 } KindMixtures;
 
-bool kind_mixtures_load(Section section, int dims, KindMixtures *mixtures, Error *error);
+/* As in SceneMethod. */
+SceneLoader mixture_method_load;
+SceneEstimate mixture_method_estimate(const void *state, Image photo, Arena *arena);
+
 void kind_mixtures_save(const KindMixtures *mixtures, Section section);
 
 /* The probability that the scene is natural. Needs no regressions. */

@@ -3,39 +3,36 @@
 #include "tasks/scene/light/machine.h"
 #include "tasks/scene/light/readout.h"
 
-struct SceneEstimator {
-    ClassNames classes;
+typedef struct {
     const FisherCoder *coder;
     Outliner outliner;
     SceneMachine machine;
     Readout readout;
-};
+} SceneEstimator;
 
-bool scene_estimator_load(Section section, Arena *arena, const SceneEstimator **estimator,
-                          Error *error) {
+bool fisher_load(Section model, Arena *arena, const void **state, ClassNames *classes,
+                 Error *error) {
     SceneEstimator *loaded = NEW(arena, SceneEstimator, 1);
     Vocabulary vocabulary;
-    Section part;
-    if (!classes_load(section, arena, &loaded->classes, error) ||
+    Section section, part;
+    if (!section_find(model, "scene", &section, error) ||
+        !classes_load(section, arena, classes, error) ||
         !section_find(section, "vocabulary", &part, error) ||
         !vocabulary_load(part, &vocabulary, error) ||
         !section_find(section, "outline", &part, error) ||
         !outliner_load(part, &loaded->outliner, error) ||
         !section_find(section, "readout", &part, error) ||
-        !readout_load(part, loaded->classes.count, &loaded->readout, error) ||
+        !readout_load(part, classes->count, &loaded->readout, error) ||
         !section_find(section, "machine", &part, error) ||
         !machine_load(part, readout_heads(&loaded->readout), arena, &loaded->machine, error))
         return false;
     loaded->coder = fisher_coder_new(&vocabulary, arena);
-    *estimator = loaded;
+    *state = loaded;
     return true;
 }
 
-ClassNames scene_estimator_classes(const SceneEstimator *estimator) {
-    return estimator->classes;
-}
-
-SceneEstimate scene_estimate(const SceneEstimator *estimator, Image photo, Arena *arena) {
+SceneEstimate fisher_estimate(const void *state, Image photo, Arena *arena) {
+    const SceneEstimator *estimator = state;
     const SceneFeatures *features = scene_features(estimator->coder, photo, arena);
     Outline outline = scene_outline(&estimator->outliner, features);
     const double *scores = machine_scores(&estimator->machine, features->fisher, &outline, arena);

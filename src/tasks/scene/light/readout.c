@@ -131,7 +131,7 @@ SceneEstimate readout_estimate(const Readout *readout, const double *scores, Are
     double cues[MOST_CLASSES * CLASS_CUES] = {0}, chances[MOST_CLASSES] = {0};
     kind_cues(scores, cues);
     choice_probabilities(cues, readout->kind_weights, KIND_COUNT, KIND_CUES, chances);
-    float *classes = NEW(arena, float, readout->classes);
+    double *classes = NEW(arena, double, readout->classes);
     SceneEstimate estimate = {depth.level, depth.sigma, chances[KIND_NATURAL], classes};
     if (readout->classes) {
         class_cues(readout, scores, depth.level, cues);

@@ -6,7 +6,7 @@
  * the landscapes, and a photograph that could be either gets a wide sigma. */
 #pragma once
 
-#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/method.h"
 
 enum { MOST_BANDS = 7, CLASS_CUES = 2, KIND_CUES = 2 };
 static const double WITHIN_ONE_SIGMA = 0.6827;

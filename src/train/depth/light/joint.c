@@ -3,16 +3,15 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "tasks/camera.h"
-
 #include "tasks/depth/method.h"
 #include "tasks/order/truth.h"
 #include "train/depth/light/coarse.h"
 #include "train/depth/light/forests.h"
 #include "train/depth/light/report.h"
-#include "train/order/trainer.h"
+#include "train/depth/mean.h"
+#include "train/depth/validate.h"
+#include "train/order/light/boosted.h"
 #include "train/scene/light/estimator.h"
-
-#include <string.h>
 
 enum { RECORD_CUES, RECORD_TRUTH };
 /* With fewer depth maps than this in a fold, nothing is held out. */
@@ -25,7 +24,24 @@ typedef struct {
     double field_of_view;
 } Extraction;
 
-bool joint_can_use(const Sample *sample) {
+typedef struct {
+    int steps;
+    const char *edges;
+    bool no_order;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"steps", "N", "steps of each coarse network (default: to suit the data)", OPTION_INT,
+     offsetof(Settings, steps), .least = 1, .most = 1e7},
+    {"edges", "MODEL|none", "reuse this boundary detector, or use superpixels (default: train one)",
+     OPTION_TEXT, .offset = offsetof(Settings, edges)},
+    {"no-order", NULL, "leave out the order of segments", OPTION_FLAG,
+     .offset = offsetof(Settings, no_order)},
+    {0},
+};
+
+static bool can_use(const void *settings, const Sample *sample) {
+    (void)settings;
     const Notes *notes = &sample->notes;
     return sample_has(sample, PART_DEPTH) || sample_has(sample, PART_SEGMENTS) || notes->stage ||
            !isnan(notes->mean_depth) || !isnan(notes->horizon);
@@ -77,23 +93,21 @@ static bool count_masks(Job *job, int64_t counts[MASK_COUNTS], Error *error) {
     return ok;
 }
 
-/* Each part sees only out-of-fold output of the one before it. */
-static bool learn_segmenter(Job *job, const DepthSettings *settings, Section model,
+/* On a training photograph, the orderer's trees never saw its fold. The detector did, but is shown
+ * the photograph upside down. */
+static bool learn_segmenter(Job *job, const Settings *settings, Section model,
                             Extraction *extraction, uint64_t *fingerprint, Error *error) {
     int64_t masks[MASK_COUNTS] = {0};
     if (!count_masks(job, masks, error))
         return false;
-    if (settings->edges ? strcmp(settings->edges, "none") == 0 : !masks[WITH_MASK])
-        return true;
-    Section edges = section_add(model, "edges");
-    if (!(settings->edges ? edges_reuse(job, settings->edges, edges, &extraction->edges, error)
-                          : edges_train(job, edges, &extraction->edges, error)))
+    if ((settings->edges || masks[WITH_MASK]) &&
+        !edges_embed(job, settings->edges, model, &extraction->edges, error))
         return false;
     *fingerprint = extraction->edges.fingerprint;
-    if (settings->no_order || !masks[WITH_ORDER])
+    if (!extraction->edges.by_fold[0] || settings->no_order || !masks[WITH_ORDER])
         return true;
     Section order = section_add(model, "order");
-    if (!order_train(job, &extraction->edges, *fingerprint, order, &extraction->order, error))
+    if (!order_train(job, &extraction->edges, order, &extraction->order, error))
         return false;
     *fingerprint = hash_mix(*fingerprint, section_hash(order));
     return true;
@@ -139,19 +153,30 @@ static bool learn_heads(Job *job, const Record *records, const SceneTraining *sc
     return report_held_out(job, &views, model, error);
 }
 
-bool joint_learn(Job *job, const DepthBasis *basis, Section model, Error *error) {
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    (void)method;
+    const Settings *settings = given;
     SceneTraining scene;
-    Extraction extraction = {.field_of_view = basis->field_of_view};
+    Extraction extraction = {0};
     Pass pass = {
         .name = "depth cues", .extract = extract_view, .context = &extraction, .uses_fold = true};
-    if (!scene_train(job, "stage", section_add(model, "scene"), &scene, error) ||
-        !learn_segmenter(job, basis->settings, model, &extraction, &pass.fingerprint, error))
+    if (!depth_mean_train(job, model, error) ||
+        !camera_load_default(model, &extraction.field_of_view, error) ||
+        !scene_train(job, "stage", section_add(model, "scene"), &scene, error) ||
+        !learn_segmenter(job, settings, model, &extraction, &pass.fingerprint, error))
         return false;
     pass.fingerprint = hash_bytes(pass.fingerprint, &extraction.field_of_view, sizeof(double));
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error) &&
-              learn_heads(job, records, &scene, basis->settings->steps, &bulk, model, error);
+              learn_heads(job, records, &scene, settings->steps, &bulk, model, error);
     arena_free(&bulk);
-    return ok;
+    return ok && depth_validate(job, model, error);
 }
+
+const Recipe JOINT_RECIPE = {
+    .train = train,
+    .can_use = can_use,
+    .options = {OPTIONS},
+    .settings_size = sizeof(Settings),
+};

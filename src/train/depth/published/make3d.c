@@ -3,7 +3,9 @@
 #include "image/resize.h"
 #include "learn/logistic.h"
 #include "solve/cholesky.h"
+#include "train/depth/mean.h"
 #include "train/depth/published/patches.h"
+#include "train/depth/validate.h"
 
 #include <string.h>
 
@@ -126,8 +128,24 @@ static bool train_odds(Job *job, const char *name, const Record *records, int pa
     return logistic_train(job->team, name, &rows, TRAINING_FOLDS, 1e-4, job->arena, odds, error);
 }
 
-bool make3d_train(Job *job, const DepthBasis *basis, Section model, Error *error) {
-    const DepthSettings *settings = basis->settings;
+typedef struct {
+    PatchSettings patches;
+    bool no_connection, no_coplanarity, no_collinearity;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"no-connection", NULL, "neighbours need not meet", OPTION_FLAG,
+     .offset = offsetof(Settings, no_connection)},
+    {"no-coplanarity", NULL, "neighbours need not share a plane", OPTION_FLAG,
+     .offset = offsetof(Settings, no_coplanarity)},
+    {"no-collinearity", NULL, "straight lines may bend in space", OPTION_FLAG,
+     .offset = offsetof(Settings, no_collinearity)},
+    {0},
+};
+
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    (void)method;
+    const Settings *settings = given;
     Priors priors = {.connection = !settings->no_connection,
                      .coplanarity = !settings->no_coplanarity,
                      .collinearity = !settings->no_collinearity};
@@ -135,12 +153,21 @@ bool make3d_train(Job *job, const DepthBasis *basis, Section model, Error *error
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     bool ok =
-        job_extract(job, &pass, &bulk, &records, error) &&
-        patch_model_train(job, settings, records, true, REGRESS_FRACTIONAL, model, error) &&
+        depth_mean_train(job, model, error) && job_extract(job, &pass, &bulk, &records, error) &&
+        patch_model_train(job, &settings->patches, records, true, REGRESS_FRACTIONAL, model,
+                          error) &&
         train_odds(job, "connection", records, RECORD_CONNECTED, &bulk, &priors.connected, error) &&
         train_odds(job, "coplanarity", records, RECORD_COPLANAR, &bulk, &priors.coplanar, error);
     if (ok)
         priors_save(&priors, model);
     arena_free(&bulk);
-    return ok;
+    return ok && depth_validate(job, model, error);
 }
+
+const Recipe MAKE3D_RECIPE = {
+    .train = train,
+    .can_use = has_depth_map,
+    .options = {PATCH_OPTIONS, OPTIONS},
+    .settings_size = sizeof(Settings),
+    .defaults = &(const Settings){.patches = PATCH_DEFAULTS},
+};

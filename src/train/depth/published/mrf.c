@@ -2,7 +2,9 @@
 #include "tasks/depth/published/mrf.h"
 #include "base/random.h"
 #include "solve/multiscale.h"
+#include "train/depth/mean.h"
 #include "train/depth/published/patches.h"
+#include "train/depth/validate.h"
 
 #include <string.h>
 
@@ -106,25 +108,38 @@ static bool train_links(Job *job, Links links, int scales, Section model, Error 
     return true;
 }
 
-static bool train_field(Job *job, const DepthSettings *settings, RegressionLoss loss, Section model,
-                        Error *error) {
+typedef struct {
+    PatchSettings patches;
+    bool no_smoothness;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"no-smoothness", NULL, "no terms between patches", OPTION_FLAG,
+     .offset = offsetof(Settings, no_smoothness)},
+    {0},
+};
+
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    const Settings *settings = given;
+    RegressionLoss loss = method->variant;
     bool with_links = !settings->no_smoothness;
     size_t one_in = with_links ? (job->total - 1) / MOST_LINKED_SAMPLES + 1 : 0;
     Pass pass = {"patch features", extract, &one_in, .fingerprint = one_in};
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
-    bool ok =
-        job_extract(job, &pass, &bulk, &records, error) &&
-        patch_model_train(job, settings, records, false, loss, model, error) &&
-        (!with_links || train_links(job, (Links){records, loss}, settings->scales, model, error));
+    bool ok = depth_mean_train(job, model, error) &&
+              job_extract(job, &pass, &bulk, &records, error) &&
+              patch_model_train(job, &settings->patches, records, false, loss, model, error) &&
+              (!with_links ||
+               train_links(job, (Links){records, loss}, settings->patches.scales, model, error));
     arena_free(&bulk);
-    return ok;
+    return ok && depth_validate(job, model, error);
 }
 
-bool gaussian_train(Job *job, const DepthBasis *basis, Section model, Error *error) {
-    return train_field(job, basis->settings, REGRESS_SQUARED, model, error);
-}
-
-bool laplacian_train(Job *job, const DepthBasis *basis, Section model, Error *error) {
-    return train_field(job, basis->settings, REGRESS_ABSOLUTE, model, error);
-}
+const Recipe MRF_RECIPE = {
+    .train = train,
+    .can_use = has_depth_map,
+    .options = {PATCH_OPTIONS, OPTIONS},
+    .settings_size = sizeof(Settings),
+    .defaults = &(const Settings){.patches = PATCH_DEFAULTS},
+};

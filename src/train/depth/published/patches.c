@@ -7,6 +7,18 @@
  * nonzero weights, need only some of them. */
 enum { SPREAD_STRIDE = 5 };
 
+const Option PATCH_OPTIONS[] = {
+    {"scales", "N", "patch features at 1, 2 or 3 scales (default 3)", OPTION_INT,
+     offsetof(PatchSettings, scales), .least = 1, .most = PATCH_SCALES},
+    {"powers", "N", "1 sums |response|, 2 also its square (default 2)", OPTION_INT,
+     offsetof(PatchSettings, powers), .least = 1, .most = 2},
+    {"no-neighbours", NULL, "leave out the features of neighbouring patches", OPTION_FLAG,
+     .offset = offsetof(PatchSettings, no_neighbours)},
+    {"no-column", NULL, "leave out the features of the patch's column", OPTION_FLAG,
+     .offset = offsetof(PatchSettings, no_column)},
+    {0},
+};
+
 void patch_record(Patches patches, Plane depth, Arena *arena, Record *record) {
     MaskedDepth truth = depth_resize_masked(depth, patches.columns, PATCH_ROWS, arena);
     float most_known = 0; /* a sparse map, as from a lidar, has no patch half known */
@@ -78,7 +90,7 @@ static const int *mirror_of(const PatchModel *model, Arena *arena) {
     return mirror;
 }
 
-bool patch_model_train(Job *job, const DepthSettings *settings, const Record *records,
+bool patch_model_train(Job *job, const PatchSettings *settings, const Record *records,
                        bool with_surfaces, RegressionLoss loss, Section section, Error *error) {
     PatchLayout layout = {settings->scales, settings->powers, !settings->no_neighbours,
                           !settings->no_column};

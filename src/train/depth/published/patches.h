@@ -3,7 +3,16 @@
 
 #include "learn/regression.h"
 #include "tasks/depth/published/patch_model.h"
-#include "train/depth/trainer.h"
+#include "train/trainer.h"
+
+typedef struct {
+    int scales, powers;
+    bool no_neighbours, no_column;
+} PatchSettings;
+
+#define PATCH_DEFAULTS                                                                             \
+    { .scales = PATCH_SCALES, .powers = 2 }
+extern const Option PATCH_OPTIONS[];
 
 /* The parts of a record. A method's own come after these. */
 enum {
@@ -22,7 +31,8 @@ void patch_record(Patches patches, Plane depth, Arena *arena, Record *record);
 
 /* Fits the depths under `loss`, then the spreads to that loss's own measure of the errors, and
  * saves the model. Collective. */
-bool patch_model_train(Job *job, const DepthSettings *settings, const Record *records,
+bool patch_model_train(Job *job, const PatchSettings *settings, const Record *records,
                        bool with_surfaces, RegressionLoss loss, Section section, Error *error);
 
-DepthLearner gaussian_train, laplacian_train, make3d_train;
+/* The first takes a RegressionLoss as its variant. */
+extern const Recipe MRF_RECIPE, MAKE3D_RECIPE;

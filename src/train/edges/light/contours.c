@@ -1,9 +1,9 @@
-/* Training the contour network: its targets, its loss and its schedule. */
-#include "train/edges/parts.h"
+#include "train/edges/light/contours.h"
 
 #include "base/decay.h"
 #include "learn/descent.h"
 #include "regions/lines.h"
+#include "train/edges/examples.h"
 #include "train/edges/light/crops.h"
 
 enum { CROP_CELLS = CROP / 2, BATCH = 8 };
@@ -176,4 +176,23 @@ bool contours_train(Job *job, int steps, Network *network, Error *error) {
         job_extract(job, &pass, &bulk, &records, error) && fit(job, records, steps, network, error);
     arena_free(&bulk);
     return ok;
+}
+
+static void reverse_rows(void *rows, size_t row_size, int count, Arena *scratch) {
+    const char *before = arena_copy(scratch, rows, count, row_size);
+    for (int y = 0; y < count; y++)
+        memcpy((char *)rows + y * row_size, before + (count - 1 - y) * row_size, row_size);
+}
+
+Contours find_contours_upside_down(const Network *network, Image photo, Arena *arena) {
+    size_t width = photo.width;
+    photo.rgb = NEW_COPY(arena, uint8_t, photo.rgb, 3 * PIXELS(photo));
+    reverse_rows(photo.rgb, 3 * width, photo.height, arena);
+    Contours contours = find_contours(network, photo, arena);
+    Tensor cells = contours.cells;
+    reverse_rows(contours.on_boundary.values, width * sizeof(float), photo.height, arena);
+    reverse_rows(contours.near_boundary.values, width * sizeof(float), photo.height, arena);
+    reverse_rows(cells.values, sizeof(float) * cells.width * cells.channels, (photo.height + 1) / 2,
+                 arena);
+    return contours;
 }

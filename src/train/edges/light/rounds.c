@@ -1,11 +1,12 @@
-/* Training the trees of each round of merging, on the regions that the rounds before it leave. */
-#include "train/edges/parts.h"
+#include "train/edges/light/rounds.h"
 
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "learn/boost.h"
 #include "tasks/edges/light/cues.h"
+#include "train/edges/examples.h"
+#include "train/edges/light/contours.h"
 
 #include <string.h>
 
@@ -14,21 +15,22 @@ enum { PART_TILES, PART_ARCS, PART_MAJORITIES };
 enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
 
 typedef struct {
-    const Cascade *cascade;
+    const Network *network;
     FoldSet seen; /* by the network */
 } Extraction;
 
 static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
     const Extraction *extraction = context;
-    Cascade cascade = *extraction->cascade;
-    cascade.upside_down = in_folds(extraction->seen, origin);
     MaskedPhoto masked;
     if (!masked_photo_read(sample, scratch, &masked, error))
         return false;
     if (!masked.truth.ids)
         return true;
-    Fragments fragments = cascade_fragments(&cascade, masked.photo, scratch);
+    Contours contours = in_folds(extraction->seen, origin)
+                            ? find_contours_upside_down(extraction->network, masked.photo, scratch)
+                            : find_contours(extraction->network, masked.photo, scratch);
+    Fragments fragments = cascade_fragments(contours, masked.photo, scratch);
     Mosaic mosaic = fragments.mosaic;
     record->parts[PART_TILES] = (Bytes){mosaic.tiles, mosaic.tile_count * sizeof(Tile)};
     record->parts[PART_ARCS] = (Bytes){mosaic.arcs, mosaic.arc_count * sizeof(Arc)};
@@ -136,7 +138,7 @@ bool rounds_train(Job *job, Cascade *cascade, Error *error) {
     const Network *network = &cascade->network;
     Arena bulk = team_bulk_arena(job->team);
     size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
-    Extraction extraction = {cascade, job->tuning.fit};
+    Extraction extraction = {network, job->tuning.fit};
     Pass pass = {"small regions", keep_mosaic, &extraction,
                  hash_bytes(extraction.seen, network->weights, weight_bytes), true};
     const Record *records;

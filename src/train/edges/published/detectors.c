@@ -1,9 +1,10 @@
-/* Training the paper's detectors: a codebook by k-means, then an SVM on the watershed's edges. */
-#include "train/edges/parts.h"
+#include "train/edges/published/detectors.h"
 
 #include "base/random.h"
 #include "learn/kmeans.h"
 #include "learn/svm.h"
+#include "train/edges/examples.h"
+#include "train/edges/threshold.h"
 
 #include <string.h>
 
@@ -90,9 +91,9 @@ static bool learn_words(Job *job, Arena *bulk, float *centres, Error *error) {
                         error);
 }
 
-static bool learn(Job *job, EdgeMethod method, Arena *bulk, Published *published, Error *error) {
+static bool learn(Job *job, Arena *bulk, Published *published, Error *error) {
     Pass pass = {.name = "boundary features", .extract = keep_boundaries};
-    if (method != EDGES_BFEAT) {
+    if (published->variant != EDGES_BFEAT) {
         size_t count = (size_t)EDGE_WORDS * SIFT_DIMS;
         float *centres = NEW_ZERO(job->arena, float, count);
         if (!learn_words(job, bulk, centres, error))
@@ -113,9 +114,14 @@ static bool learn(Job *job, EdgeMethod method, Arena *bulk, Published *published
     return true;
 }
 
-bool published_train(Job *job, EdgeMethod method, Published *published, Error *error) {
+static bool train(Job *job, const Method *method, const void *settings, Section model,
+                  Error *error) {
+    (void)settings;
+    Published published = {.variant = method->variant};
     Arena bulk = team_bulk_arena(job->team);
-    bool ok = learn(job, method, &bulk, published, error);
+    bool ok = learn(job, &bulk, &published, error);
     arena_free(&bulk);
-    return ok;
+    return ok && edges_finish(job, method->name, &published, model, error);
 }
+
+const Recipe PUBLISHED_EDGES_RECIPE = {.train = train, .can_use = has_mask};

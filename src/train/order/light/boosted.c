@@ -8,9 +8,17 @@
 #include "tasks/order/pair_cues.h"
 #include "train/order/light/structure.h"
 #include "train/order/light/warp.h"
+#include "train/order/options.h"
 
 enum { RECORD_SIZES, RECORD_CONTACTS, RECORD_LABELS, RECORD_ROWS };
 enum { WARPED_VIEWS = 4 };
+
+typedef struct {
+    EdgeTraining edges; /* zeroed: from given masks alone */
+    Truth truth;
+    bool structured;
+    double c; /* of the structured stage; 0 to choose it */
+} BoostedSettings;
 
 typedef struct {
     int segment_count;
@@ -20,11 +28,10 @@ typedef struct {
 static bool extract_pairs(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                           Record *record, Error *error) {
     const BoostedSettings *settings = context;
-    const EdgeTraining *edges = settings->edges;
     if (!has_labels(sample, settings->truth))
         return true;
     Example example;
-    if (!example_read(sample, edges ? edges->by_fold[origin.fold] : NULL, settings->truth, scratch,
+    if (!example_read(sample, settings->edges.by_fold[origin.fold], settings->truth, scratch,
                       &example, error))
         return false;
     const SegmentGraph *graph = &example.view->graph;
@@ -140,7 +147,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         {"pair cues", extract_pairs, &(BoostedSettings){.truth = settings->truth}, fingerprint,
          false},
         {"pair cues of automatic segments", extract_pairs, settings,
-         hash_mix(fingerprint, settings->edges_hash), true},
+         hash_mix(fingerprint, settings->edges.fingerprint), true},
     };
     int64_t usable = 0;
     for (int kind = 0; kind < training->kinds; kind++) {
@@ -255,7 +262,7 @@ static bool fit_stage(Training *training, MaskKind kind, Section summary, Error 
 }
 
 static void save(const Training *training, const Forest *forest, Section section) {
-    describe_orderer(section, BOOSTED_NAME, true, training->evaluations);
+    describe_orderer(section, "boosted", true, training->evaluations);
     forest_save(forest, section_add(section, "trees"));
     if (!training->settings->structured)
         return;
@@ -291,13 +298,22 @@ static bool learn(Training *training, Section section, double *accuracy, Error *
     return ok;
 }
 
-bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
-                   OrderTraining *by_fold, double *accuracy, Error *error) {
-    Training training = {job, settings, team_bulk_arena(job->team),
-                         .kinds = settings->edges ? MASK_KINDS : 1};
-    bool ok = learn(&training, section, accuracy, error);
-    arena_free(&training.bulk);
-    for (int fold = 0; ok && by_fold && fold <= FOLDS; fold++) {
+/* Also gives the accuracy on the held-out set's own masks, or NaN. */
+static bool run(Training *training, Section section, double *accuracy, Error *error) {
+    training->bulk = team_bulk_arena(training->job->team);
+    training->kinds = training->settings->edges.by_fold[0] ? MASK_KINDS : 1;
+    bool ok = learn(training, section, accuracy, error);
+    arena_free(&training->bulk);
+    return ok;
+}
+
+bool order_train(Job *job, const EdgeTraining *edges, Section section, OrderTraining *by_fold,
+                 Error *error) {
+    Training training = {.job = job,
+                         .settings = &(BoostedSettings){*edges, TRUTH_OCCLUSION, true, 0}};
+    double accuracy;
+    bool ok = run(&training, section, &accuracy, error);
+    for (int fold = 0; ok && fold <= FOLDS; fold++) {
         Section own = model_file_new(job->arena);
         save(&training, training.forests[fold], own);
         ok = orderer_load(own, job->arena, &by_fold->by_fold[fold], error);
@@ -305,9 +321,51 @@ bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
     return ok;
 }
 
-bool order_train(Job *job, const EdgeTraining *edges, uint64_t edges_hash, Section section,
-                 OrderTraining *training, Error *error) {
-    double accuracy;
-    return boosted_train(job, &(BoostedSettings){edges, edges_hash, TRUTH_OCCLUSION, true, 0},
-                         section, training, &accuracy, error);
+typedef struct {
+    OrderSettings order;
+    bool no_structure, occlusion;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"no-structure", NULL, "leave out the structured SVM", OPTION_FLAG,
+     .offset = offsetof(Settings, no_structure)},
+    {"occlusion", NULL, "learn which segment hides which, from jumps in depth and from `ground`",
+     OPTION_FLAG, .offset = offsetof(Settings, occlusion)},
+    {0},
+};
+
+static Truth truth_of(const Settings *settings) {
+    return settings->occlusion ? TRUTH_OCCLUSION : TRUTH_STATED;
 }
+
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    (void)method;
+    const Settings *settings = given;
+    BoostedSettings boosted = {
+        .truth = truth_of(settings), .structured = !settings->no_structure, .c = settings->order.c};
+    double accuracy;
+    if (!edges_embed(job, settings->order.edges, model, &boosted.edges, error) ||
+        !run(&(Training){.job = job, .settings = &boosted}, model, &accuracy, error))
+        return false;
+    if (!isnan(accuracy))
+        job_set_score(job, "accuracy", accuracy, false);
+    return true;
+}
+
+static bool can_use(const void *settings, const Sample *sample) {
+    return has_labels(sample, truth_of(settings));
+}
+
+static bool check(const Method *method, const void *given, Error *error) {
+    (void)method;
+    const Settings *settings = given;
+    return order_check(&settings->order, !settings->no_structure, error);
+}
+
+const Recipe BOOSTED_RECIPE = {
+    .train = train,
+    .can_use = can_use,
+    .options = {ORDER_OPTIONS, OPTIONS},
+    .settings_size = sizeof(Settings),
+    .check = check,
+};

@@ -1,19 +1,22 @@
-/* Training the default: trees on pairs, a fold at a time, then the structured stage on the scores
+/* Training `boosted`: trees on pairs, a fold at a time, then the structured stage on the scores
  * that each sample got from the trees that did not see it. */
 #pragma once
 
-#include "train/order/labels.h"
-#include "train/order/trainer.h"
+#include "tasks/order/orderer.h"
+#include "train/edges/embed.h"
+#include "train/trainer.h"
 
+extern const Recipe BOOSTED_RECIPE;
+
+/* The job's arena owns it. */
 typedef struct {
-    const EdgeTraining *edges; /* NULL: from given masks alone */
-    uint64_t edges_hash;
-    Truth truth;
-    bool structured;
-    double c; /* of the structured stage; 0 to choose it */
-} BoostedSettings;
+    /* For a pass over training photographs: by_fold[origin.fold] has trees that never saw that
+     * fold. See EdgeTraining. */
+    const Orderer *by_fold[FOLDS + 1];
+} OrderTraining;
 
-/* As order_train, for either kind of truth. Also gives the accuracy on the held-out set's own
- * masks, or NaN. */
-bool boosted_train(Job *job, const BoostedSettings *settings, Section section,
-                   OrderTraining *by_fold, double *accuracy, Error *error);
+/* For another task's model. Learns which segment hides which (TRUTH_OCCLUSION in order/labels.h)
+ * from the samples that say, and fails if none does. Fills `section` for orderer_load, without the
+ * detector. Collective. */
+bool order_train(Job *job, const EdgeTraining *edges, Section section, OrderTraining *by_fold,
+                 Error *error);

@@ -1,5 +1,5 @@
-/* The default's structured stage: an SVM over whole images, whose labellings are the orders without
- * cycles and whose cost is the weight of the pairs that an order gets wrong.
+/* The structured stage of `boosted`: an SVM over whole images, whose labellings are the orders
+ * without cycles and whose cost is the weight of the pairs that an order gets wrong.
  *
  * The most violated order is sought by tasks/order/layers.h, as in prediction. That search is
  * approximate, and so the duality gap is too. */

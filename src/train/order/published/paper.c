@@ -3,7 +3,9 @@
 #include "base/random.h"
 #include "learn/svm.h"
 #include "tasks/order/published/junction_field.h"
+#include "train/edges/embed.h"
 #include "train/order/examples.h"
+#include "train/order/options.h"
 
 /* A record holds these three parts for the boundaries, then for the junctions. */
 enum { ROW_FEATURES, ROW_TARGETS, ROW_WEIGHTS, ROW_PARTS };
@@ -210,17 +212,52 @@ static bool try_held_out(Job *job, Section tuned, Evaluation *evaluation, Error 
     return ok;
 }
 
-bool paper_train(Job *job, PaperSetup setup, double c, Section section, double *accuracy,
-                 Error *error) {
-    Training training = {job, setup, c, .final = section, .tuned = model_file_new(job->arena)};
+enum { FEATURES_ALL, FEATURES_PAPER };
+
+typedef struct {
+    OrderSettings order;
+    int features;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"features", "all|paper", "`paper` keeps to the paper's features", OPTION_CHOICE,
+     .offset = offsetof(Settings, features)},
+    {0},
+};
+
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    const Settings *settings = given;
+    PaperSetup setup = {method->variant, settings->features == FEATURES_ALL};
+    Training training = {job, setup, settings->order.c, .final = model,
+                         .tuned = model_file_new(job->arena)};
+    if (!edges_embed(job, settings->order.edges, model, &(EdgeTraining){0}, error))
+        return false;
     if (setup.method != PAPER_JA && !train_svms(&training, error))
         return false;
     Evaluation evaluations[MASK_KINDS] = {0};
-    describe_orderer(training.tuned, PAPER_NAMES[setup.method], setup.extended, evaluations);
+    describe_orderer(training.tuned, method->name, setup.extended, evaluations);
     if (!try_held_out(job, training.tuned, &evaluations[MASK_GIVEN], error))
         return false;
     evaluations[MASK_AUTOMATIC] = evaluations[MASK_GIVEN];
-    describe_orderer(section, PAPER_NAMES[setup.method], setup.extended, evaluations);
-    *accuracy = evaluations[MASK_GIVEN].accuracy;
+    describe_orderer(model, method->name, setup.extended, evaluations);
+    if (!isnan(evaluations[MASK_GIVEN].accuracy))
+        job_set_score(job, "accuracy", evaluations[MASK_GIVEN].accuracy, false);
     return true;
 }
+
+static bool can_use(const void *settings, const Sample *sample) {
+    (void)settings;
+    return has_labels(sample, TRUTH_STATED);
+}
+
+static bool check(const Method *method, const void *settings, Error *error) {
+    return order_check(settings, method->variant != PAPER_JA, error);
+}
+
+const Recipe PAPER_RECIPE = {
+    .train = train,
+    .can_use = can_use,
+    .options = {ORDER_OPTIONS, OPTIONS},
+    .settings_size = sizeof(Settings),
+    .check = check,
+};

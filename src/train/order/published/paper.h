@@ -2,9 +2,7 @@
 #pragma once
 
 #include "tasks/order/published/paper.h"
-#include "train/job.h"
+#include "train/trainer.h"
 
-/* `c` is the SVMs', or 0 to choose it. Fills `section` for orderer_load, and gives the accuracy on
- * the held-out set, or NaN. Collective. */
-bool paper_train(Job *job, PaperSetup setup, double c, Section section, double *accuracy,
-                 Error *error);
+/* Takes a PaperMethod. */
+extern const Recipe PAPER_RECIPE;

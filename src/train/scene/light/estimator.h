@@ -1,7 +1,7 @@
-/* Training the default estimator of `scale` and `stage`, also within another task's job. */
+/* Training the method `fisher` of `scale` and `stage`, also within another task's job. */
 #pragma once
 
-#include "tasks/scene/light/estimator.h"
+#include "tasks/scene/method.h"
 #include "train/scene/truth.h"
 
 /* The job's arena owns it. */
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each
  * sample has; one with none of them still gets its estimate. What no sample has comes out constant.
- * Makes two passes over the samples, and fills `section` for scene_estimator_load. Collective. */
+ * Makes two passes over the samples, and fills `section` for fisher_load. Collective. */
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
                  Error *error);
 

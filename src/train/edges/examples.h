@@ -1,5 +1,4 @@
-/* What the trainers of `edges` share. Functions that take the job are collective, and the job's
- * arena owns what they learn. */
+/* Samples as the trainers of `edges` see them: photographs with masks, and labelled borders. */
 #pragma once
 
 #include "regions/covering.h"
@@ -15,8 +14,7 @@ typedef struct {
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error);
 
 /* Whether a boundary parts two regions, and how much the example counts: more for a long border
- * between pure regions, less at void. An id of NO_VOID stands for
- * void. */
+ * between pure regions, less at void. An id of NO_VOID stands for void. */
 typedef struct {
     float target, weight;
 } BorderLabel;
@@ -32,14 +30,9 @@ typedef struct {
     int count, dims;
 } LabelledBorders;
 
-/* At most `most` of the examples, the heavier the likelier, weighted so as to stand for all.
+/* At most `most` of the borders, the heavier the likelier, weighted so as to stand for all.
  * `storage` has room for most x (dims + 2) values, and starts with the block's features. */
 RowBlock borders_draw(LabelledBorders borders, Origin origin, size_t most, float *storage);
 
-/* `steps` of 0 chooses them by the size of the set. */
-bool contours_train(Job *job, int steps, Network *network, Error *error);
-
-/* Trains the forests of a cascade that has its network. */
-bool rounds_train(Job *job, Cascade *cascade, Error *error);
-
-bool published_train(Job *job, EdgeMethod method, Published *published, Error *error);
+/* For Recipe.can_use. */
+bool has_mask(const void *settings, const Sample *sample);

@@ -1,0 +1,9 @@
+/* The methods `svm` and `knn`, which classify a signature of the whole photograph. */
+#pragma once
+
+#include "tasks/scene/method.h"
+
+/* As in SceneMethod. The estimates hold only classes. */
+SceneLoader stage_svm_load, stage_knn_load;
+SceneEstimate stage_svm_estimate(const void *state, Image photo, Arena *arena);
+SceneEstimate stage_knn_estimate(const void *state, Image photo, Arena *arena);
