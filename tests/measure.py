@@ -80,8 +80,13 @@ def timed(program, *arguments, ranks=None, threads=None, status=0, repeats=3):
     return Timing(min(times), int(printed[0].split()[-1]) * 1024 / 1e6)
 
 
-def speedup(name, ours, peer, goal):
-    return Figure(name, peer / ours, goal=goal, ours=ours, peer=peer)
+def less_a_third(recorded, lower_is_better=False):
+    """The floor for a figure of docs/speed.md: a third of the speed is left for noise."""
+    return round(recorded * (3 / 2 if lower_is_better else 2 / 3), 2)
+
+
+def speedup(name, ours, peer, recorded, goal=None):
+    return Figure(name, peer / ours, less_a_third(recorded), goal, ours=ours, peer=peer)
 
 
 @functools.cache
@@ -96,7 +101,7 @@ def photographs(scratch, count=200):
     return folder
 
 
-def decodes(name, scratch, goal, *arguments, floor=None):
+def decodes(name, scratch, recorded, *arguments, goal=None):
     """`strata ARGUMENTS photographs` on one thread, in units of libjpeg-turbo's decoding time."""
     folder = photographs(scratch)
     files = [path.read_bytes() for path in folder.glob("*.jpg")]
@@ -104,6 +109,7 @@ def decodes(name, scratch, goal, *arguments, floor=None):
     decode = seconds(lambda: [shim("shim_jpeg_decode", data, len(data)) for data in files]) / len(files)
     total, megabytes = timed("strata", *arguments, folder, "-o", scratch / "out", threads=1)
     ours = total / len(files)
+    floor = less_a_third(recorded, lower_is_better=True)
     return Figure(f"{name}, decodes", ours / decode, floor, goal, True, "", ours, decode, megabytes)
 
 

@@ -8,10 +8,13 @@ import sys
 from measure import Figure
 from support import SHARED, evaluate, real, run, train
 
-AP = {"osd": (0.93, 0.98), "bsds": (0.64, 0.74), "nyu": (0.68, 0.78)}
-COVERING = {"osd": (0.85, 0.92), "bsds": (), "nyu": (0.57, 0.65)}
-COLOUR_CANNY = {"osd": 0.433, "bsds": 0.495, "nyu": 0.450}
-PAPER_METHODS = ("bfeat", "pfeat", "graph", "loop")
+AP = {"osd": (0.94, 0.98), "bsds": (0.685, 0.74), "nyu": (0.725, 0.78)}
+COVERING = {"osd": (0.86, 0.92), "bsds": (0.62,), "nyu": (0.645, 0.65)}
+PAPER_AP = {
+    "bfeat": {"osd": 0.77, "bsds": 0.54, "nyu": 0.455},
+    **{method: {"osd": 0.80, "bsds": 0.56, "nyu": 0.53} for method in ("pfeat", "graph", "loop")},
+}
+SHIPPED_AP = {"osd": 0.91, "bsds": 0.685, "nyu": 0.718, "outdoor": 0.764}
 
 
 @functools.cache
@@ -28,10 +31,10 @@ def figures(scratch, name, method="cascade"):
 def floors(scratch, name):
     yield Figure(f"edges, {name}: AP", figures(scratch, name)["ap"], *AP[name])
     yield Figure(f"edges, {name}: covering", figures(scratch, name)["covering"], *COVERING[name])
-    for method in PAPER_METHODS:
+    for method, least in PAPER_AP.items():
         found = figures(scratch, name, method)
         detail = f"covering {found['covering']:.3f}"
-        yield Figure(f"edges, {method}, {name}: AP", found["ap"], COLOUR_CANNY[name], detail=detail)
+        yield Figure(f"edges, {method}, {name}: AP", found["ap"], least[name], detail=detail)
 
 
 def against_reference_scorer(scratch, name):
@@ -48,7 +51,7 @@ def quick(scratch):
 
 
 def shipped(_scratch):
-    for name, floor in {**COLOUR_CANNY, "outdoor": None}.items():
+    for name, floor in SHIPPED_AP.items():
         found = evaluate("edges", real(f"{name}-test"))
         detail = f"covering {found['covering']:.3f}"
         yield Figure(f"edges, shipped model, {name}: AP", found["ap"], floor, detail=detail)

@@ -15,16 +15,14 @@ def scores(scratch, *options):
 
 def measure(scratch):
     found = scores(scratch)
-    for name, floor, goal in (("scenes", 0.345, 0.27), ("nyu", 0.17, 0.08), ("bsds", None, None)):
-        yield Figure(f"scale on {name}: log10", found[name]["log10"], floor, goal, lower_is_better=True)
+    for name, floor in (("scenes", 0.27), ("nyu", 0.07), ("bsds", 0.45)):
+        yield Figure(f"scale on {name}: log10", found[name]["log10"], floor, lower_is_better=True)
     within = 100 * found["scenes"]["within_sigma"]
     yield Figure("scale on scenes: within one sigma, %, at least", within, 60)
     yield Figure("scale on scenes: within one sigma, %, at most", within, 76, lower_is_better=True)
-    yield Figure(
-        "scale on scenes: error of least over most sure third", found["scenes"]["sigma_ratio"], 1.3, 2
-    )
+    yield Figure("scale on scenes: error of least over most sure third", found["scenes"]["sigma_ratio"], 3)
     error = scores(scratch, "--method", "mixture")["scenes"]["log10"]
-    yield Figure("scale, mixture, on scenes: log10", error, 0.45, lower_is_better=True)
+    yield Figure("scale, mixture, on scenes: log10", error, 0.41, lower_is_better=True)
 
 
 def tables(scratch):

@@ -25,11 +25,11 @@ def assess(title, scratch, sets, options, floor=None, goal=None):
 
 
 def measure(scratch):
-    for method, floor in (("svm", 42), ("knn", 47)):
+    for method, floor in (("svm", 49), ("knn", 47)):
         yield from assess(f"stage, {method} on GIST", scratch, SETS, ("--method", method), floor)
-    yield from assess("stage", scratch, SETS, (), 55, 63)
-    for label, floor, goal in (("category", 85, 89), ("kind", 95, 97)):
-        yield from assess(f"stage --label {label}", scratch, ("scenes",), ("--label", label), floor, goal)
+    yield from assess("stage", scratch, SETS, (), 59.5, 63)
+    for label, floor in (("category", 92), ("kind", 97.5)):
+        yield from assess(f"stage --label {label}", scratch, ("scenes",), ("--label", label), floor)
 
 
 def tables(scratch):

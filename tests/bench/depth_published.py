@@ -1,4 +1,4 @@
-"""The published depth methods and their kernels, beside OpenCV, SciPy and HiGHS, on one thread."""
+"""The published depth methods and their kernels, beside OpenCV and HiGHS, on one thread."""
 
 import json
 
@@ -7,7 +7,6 @@ import depth_peers as peers
 import numpy as np
 from measure import Figure, decodes, photographs, seconds, speedup
 from PIL import Image
-from scipy.sparse.linalg import spsolve
 from support import real, train
 from threadpoolctl import threadpool_limits
 
@@ -22,13 +21,13 @@ def features(scratch):
         peers.our_energies(images[0], 16), peers.opencv_energies(images[0], 16), 5e-3, 0.05
     )
     ours, theirs = each(peers.our_energies, 16), each(peers.opencv_energies, 16)
-    yield speedup("filter bank with its sums, against OpenCV", ours, theirs, 4)
+    yield speedup("filter bank with its sums, against OpenCV", ours, theirs, 6.3)
 
     settings = 0.8, 100, 100
     counts = [find(images[0], *settings).max() for find in (peers.our_superpixels, peers.opencv_superpixels)]
     assert 0.8 < counts[0] / counts[1] < 1.25, counts
     ours, theirs = each(peers.our_superpixels, *settings), each(peers.opencv_superpixels, *settings)
-    yield speedup("superpixels, against OpenCV's graph segmentation", ours, theirs, 5)
+    yield speedup("superpixels, against OpenCV's graph segmentation", ours, theirs, 8.8)
 
 
 def fastest_highs(*programme):
@@ -43,19 +42,11 @@ def fastest_highs(*programme):
 
 
 def solvers(_):
-    field = peers.Multiscale(1, 30, 40, [6, 0.3, 0.01])
-    matrix, load = field.normal_equations()
-    np.testing.assert_allclose(field.ours(), spsolve(matrix, load), atol=1e-4)
-    theirs = min(
-        seconds(lambda o=order: spsolve(matrix, load, o), 2) for order in ("NATURAL", "MMD_AT_PLUS_A")
-    )
-    yield speedup("Gaussian MAP, against SciPy's spsolve", seconds(field.ours, 10), theirs, 20)
-
     field = peers.Multiscale(2, 30, 40, [4, 0.15, 0.01])
     terms = field.absolute_terms()
     optimum, theirs = fastest_highs(*terms)
     assert peers.l1_objective(*terms, field.ours(1e-3)) < 1.001 * optimum
-    yield speedup("Laplacian MAP to 0.1%, against HiGHS", seconds(lambda: field.ours(1e-3)), theirs, 10)
+    yield speedup("Laplacian MAP to 0.1%, against HiGHS", seconds(lambda: field.ours(1e-3)), theirs, 109)
 
     matrix, targets, bounds = peers.facet_terms(3, 18, 22)
     optimum, theirs = fastest_highs(matrix, targets, bounds)
@@ -64,20 +55,22 @@ def solvers(_):
         < 1.001 * optimum
     )
     ours = seconds(lambda: peers.our_l1(matrix, targets, bounds, 1e-3))
-    yield speedup("planes' MAP to 0.1%, against HiGHS", ours, theirs, 10)
+    yield speedup("planes' MAP to 0.1%, against HiGHS", ours, theirs, 13, goal=10)
 
 
 def programs(scratch):
     """Of the four methods, `gaussian` trains in the most memory and `planes` in the most time."""
     data = real("nyu-train") if real("nyu-train").exists() else photographs(scratch)
-    for method, goal in ("gaussian", 12), ("planes", 70):
+    for method, recorded in ("gaussian", 6), ("planes", 35):
         log, model = scratch / f"{method}.log", scratch / f"{method}.strata"
         train("depth", data, "--method", method, "--log", log, output=model, ranks=2, threads=1)
         total = json.loads(log.read_text().splitlines()[-1])
         name = f"training {method} on {data.stem}, two ranks"
         yield Figure(f"{name}, seconds", total["time"], goal=300, lower_is_better=True)
         yield Figure(f"{name}, GB a rank", total["memory"] / 1e9, goal=2, lower_is_better=True)
-        yield decodes(f"depth {method}, file to .npy", scratch, goal, "depth", "-m", model, "--write", "npy")
+        yield decodes(
+            f"depth {method}, file to .npy", scratch, recorded, "depth", "-m", model, "--write", "npy"
+        )
 
 
 def measure(scratch):

@@ -6,7 +6,7 @@ from support import synth, train
 
 
 def prediction(scratch):
-    yield decodes("edges, 640x480, file to lines and segments", scratch, 50, "edges", "--write", "png,seg")
+    yield decodes("edges, 640x480, file to lines and segments", scratch, 24, "edges", "--write", "png,seg")
     photo = Image.open(min(photographs(scratch).glob("*.jpg")))
 
     def seconds_at(size):
@@ -14,7 +14,7 @@ def prediction(scratch):
         return timed("strata", "edges", scratch / "large.jpg", "-o", scratch / "out", threads=1).seconds
 
     small, large = seconds_at((2000, 1500)), seconds_at((4000, 3000))
-    yield Figure("edges, time at 12 over 3 megapixels", large / small, None, 4, True, ours=large, peer=small)
+    yield Figure("edges, time at 12 over 3 megapixels", large / small, 6, 4, True, ours=large, peer=small)
 
 
 def training(scratch):
@@ -25,9 +25,9 @@ def training(scratch):
         return seconds(lambda: train("edges", data, "--steps", 400, output=output, **workers), repeats=1)
 
     alone = seconds_on(ranks=1, threads=1)
-    for name, ranks, threads in (("ranks", 2, 1), ("threads", 1, 2)):
+    for name, ranks, threads, recorded in (("ranks", 2, 1, 1.9), ("threads", 1, 2, 2.0)):
         both = seconds_on(ranks=ranks, threads=threads)
-        yield speedup(f"edges, training on two {name}, against one", both, alone, 1.8)
+        yield speedup(f"edges, training on two {name}, against one", both, alone, recorded, goal=1.8)
 
 
 def measure(scratch):

@@ -2,12 +2,12 @@
 
 import os
 
-from measure import Figure, decodes, photographs, seconds, speedup, timed
+from measure import Figure, decodes, less_a_third, photographs, seconds, speedup, timed
 from support import shim
 
 
 def measure(scratch):
-    yield decodes("strata depth", scratch, 40, "depth", "--write", "npy", floor=100)
+    yield decodes("strata depth", scratch, 39, "depth", "--write", "npy", goal=40)
     photo = min(photographs(scratch).glob("*.jpg"))
     one = "strata", "depth", photo, "-o", scratch / "out", "--write", "npy"
     cores = len(os.sched_getaffinity(0))
@@ -19,6 +19,7 @@ def measure(scratch):
     empty = scratch / "empty.jpg"  # refused after the model has loaded
     empty.touch()
     start, _ = timed("strata", "depth", empty, "-o", scratch / "out", status=1, repeats=20)
-    yield Figure("strata depth, start-up, decodes", start / decode, None, 10, True, ours=start, peer=decode)
+    floor = less_a_third(14, lower_is_better=True)
+    yield Figure("strata depth, start-up, decodes", start / decode, floor, 10, True, ours=start, peer=decode)
     name = f"strata depth, one photograph, {cores} threads against 1"
-    yield speedup(name, together.seconds - start, alone.seconds - start, 1.2)
+    yield speedup(name, together.seconds - start, alone.seconds - start, 1.15, goal=1.2)

@@ -1,7 +1,7 @@
 """The speed and memory of `order`. ONLY=order:full times the default job on nyu, in minutes."""
 
 import numpy as np
-from measure import Figure, decodes, photographs, speedup, timed
+from measure import Figure, decodes, less_a_third, photographs, speedup, timed
 from PIL import Image
 from support import real, train
 
@@ -16,19 +16,19 @@ def scaling(scratch, title, data, options, most_megabytes, repeats=1):
     words = ("strata-train", "order", data, *options, "-o", scratch / "order-timed.strata")
     alone, memory = timed(*words, ranks=1, threads=1, repeats=repeats)
     yield Figure(f"order, {title}: MB a rank", memory, most_megabytes, lower_is_better=True)
-    for name, ranks, threads in (("ranks", 2, 1), ("threads", 1, 2)):
+    for name, ranks, threads, recorded in (("ranks", 2, 1, 1.9), ("threads", 1, 2, 2.0)):
         both, _ = timed(*words, ranks=ranks, threads=threads, repeats=repeats)
-        yield speedup(f"order, {title}: two {name} against one", both, alone, 1.8)
+        yield speedup(f"order, {title}: two {name} against one", both, alone, recorded, goal=1.8)
     return both
 
 
 def prediction(scratch):
     paper = train("order", photographs(scratch), *GLOBAL, output=scratch / "order-global.strata")
-    yield decodes("order, global, with a mask", scratch, 15, "order", "--write", "json", "-m", paper)
-    bare = decodes("order, default, with a mask", scratch, 25, "order", "--write", "json")
+    yield decodes("order, global, with a mask", scratch, 6.1, "order", "--write", "json", "-m", paper)
+    bare = decodes("order, default, with a mask", scratch, 5.6, "order", "--write", "json")
     yield bare
-    yield decodes("order, the same and its preview", scratch, round(2 * bare.value, 1), "order")
-    yield decodes("order, default, without a mask", scratch, 80, "order", "--write", "json", "--auto")
+    yield decodes("order, the same and its preview", scratch, 10.4, "order", goal=round(2 * bare.value, 1))
+    yield decodes("order, default, without a mask", scratch, 24, "order", "--write", "json", "--auto")
 
 
 def cost_of(scratch, size, cells):
@@ -44,12 +44,17 @@ def cost_of(scratch, size, cells):
 
 
 def growth(scratch):
-    for title, small, large in (
-        ("12 over 3 megapixels", ((2000, 1500), (8, 6)), ((4000, 3000), (8, 6))),
-        ("5,000 over 1,250 segments", ((1000, 750), (50, 25)), ((1000, 750), (100, 50))),
+    for title, floor, small, large in (
+        ("12 over 3 megapixels", 6, ((2000, 1500), (8, 6)), ((4000, 3000), (8, 6))),
+        (
+            "5,000 over 1,250 segments",
+            less_a_third(2.5, lower_is_better=True),
+            ((1000, 750), (50, 25)),
+            ((1000, 750), (100, 50)),
+        ),
     ):
         less, more = cost_of(scratch, *small), cost_of(scratch, *large)
-        yield Figure(f"order, time at {title}", more / less, None, 4, True, ours=more, peer=less)
+        yield Figure(f"order, time at {title}", more / less, floor, 4, True, ours=more, peer=less)
 
 
 def full(scratch):

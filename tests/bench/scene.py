@@ -16,7 +16,9 @@ def gist(scratch):
     theirs = np.array([gist_peer.gist(grey) for grey in greys])
     runs = [gist_peer.our_gists(greys) for _ in range(5)]
     peer = seconds(lambda: [gist_peer.gist(grey) for grey in greys])
-    yield speedup("GIST, against scipy.fft", min(time for _, time in runs) / len(greys), peer / len(greys), 5)
+    yield speedup(
+        "GIST, against scipy.fft", min(time for _, time in runs) / len(greys), peer / len(greys), 8.6
+    )
     worst = 100 * gist_peer.difference(runs[0][0], theirs).max()
     yield Figure("GIST, largest difference from scipy.fft, %", worst, floor=1, lower_is_better=True)
 
@@ -24,4 +26,4 @@ def gist(scratch):
 def measure(scratch):
     yield from gist(scratch)
     for task in ("scale", "stage"):
-        yield decodes(f"strata {task}", scratch, 5, task)
+        yield decodes(f"strata {task}", scratch, 2.9, task)

@@ -65,7 +65,7 @@ def measure(scratch):
     features, signs = problem()
     seen = as_seen(features)
     with threadpool_limits(1):
-        for c in (4, 1024):
+        for c, recorded in ((4, 13), (1024, 32)):
             options = {"block_rows": BLOCK_ROWS, "tolerance": TOLERANCE, "predict": False}
             ours = min(
                 (fit(UNCALIBRATED, features, signs, c, **options) for _ in range(3)),
@@ -76,5 +76,5 @@ def measure(scratch):
             assert abs(objective / ours.objective - 1) < 1e-4
             peer = peer_seconds(library, seen, signs, c, objective)
             yield speedup(
-                f"SVM at C = {c}, to the same objective, x dlib", ours.seconds_after_packing, peer, 5
+                f"SVM at C = {c}, to the same objective, x dlib", ours.seconds_after_packing, peer, recorded
             )

@@ -19,7 +19,7 @@ def problem(seed, classes):
     return x, (y > 2.5 if classes else y).astype(np.float32)
 
 
-def compare(name, classes):
+def compare(name, classes, recorded):
     (x, y), (test_x, test_y) = problem(1, classes), problem(2, classes)
 
     def loss(scores):
@@ -59,14 +59,14 @@ def compare(name, classes):
             if loss(predict_ours()) <= goal:
                 break
         assert loss(scores) <= goal
-        figures.append(speedup(f"Trees, {name}, training to XGBoost's loss", our_time, peer_time, 2))
+        figures.append(speedup(f"Trees, {name}, training to XGBoost's loss", our_time, peer_time, recorded))
         figures[-1].detail = f"{trees} trees for its {TREES}"
     yield min(figures, key=lambda figure: figure.value)
     peer_time = seconds(lambda: peers[0.5].inplace_predict(test_x, predict_type="margin"), 1)
-    yield speedup(f"Trees, {name}, prediction against XGBoost", seconds(predict_ours), peer_time, 4)
+    yield speedup(f"Trees, {name}, prediction against XGBoost", seconds(predict_ours), peer_time, 14)
 
 
 def measure(_scratch):
     with threadpool_limits(1):
-        yield from compare("classes", True)
-        yield from compare("regression", False)
+        yield from compare("classes", True, 8.2)
+        yield from compare("regression", False, 7.1)

@@ -13,7 +13,7 @@ def dense_sift(image, cell, step):
     assert np.linalg.norm(our_dense(image, cell, step) - peer(image), axis=1).max() < 0.02
     ours = seconds(lambda: shim("shim_sift_dense", image, *image.shape[::-1], cell, step, None), 7)
     return speedup(
-        f"Dense SIFT against VLFeat, cell {cell}, step {step}", ours, seconds(lambda: peer(image), 7), 3
+        f"Dense SIFT against VLFeat, cell {cell}, step {step}", ours, seconds(lambda: peer(image), 7), 13
     )
 
 
@@ -27,7 +27,7 @@ def kmeans(rows, words):
         peer_time = seconds(lambda peer=peer: peer.fit(rows), 1)
         if peer.inertia_ <= 1.001 * inertia:
             break
-    figure = speedup(f"k-means against scikit-learn, {words} words, to our inertia", ours, peer_time, 2)
+    figure = speedup(f"k-means against scikit-learn, {words} words, to our inertia", ours, peer_time, 14)
     figure.detail = f"whose inertia is {peer.inertia_ / inertia:.4f} of ours"
     return figure
 
