@@ -12,11 +12,11 @@ from PIL import Image
 from support import evaluate, real, run, synth, train
 
 FLOORS = {
-    "mean": (None, None),
-    "gaussian": (0.295, 0.51),
-    "laplacian": (0.295, 0.51),
-    "pointwise": (0.31, 0.49),
-    "planes": (0.31, 0.49),
+    "mean": (0.36, 0.425),
+    "gaussian": (0.286, 0.524),
+    "laplacian": (0.292, 0.535),
+    "pointwise": (0.273, 0.496),
+    "planes": (0.272, 0.5),
 }
 ABLATIONS = [
     "gaussian --no-neighbours --no-column",

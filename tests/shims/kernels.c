@@ -9,6 +9,7 @@
 #include "learn/gram.h"
 #include "model/convolution.h"
 
+#include <cblas.h>
 #include <string.h>
 
 #define RETURN_RATE(work, call)                                                                    \
@@ -21,9 +22,33 @@
     arena_free(&arena);                                                                            \
     return (double)(work) / best
 
+/* Of `count` products, each of rows x inner by inner x width. */
+static double openblas_rate(size_t count, int rows, int inner, int width) {
+    Arena arena = {0};
+    float *left = NEW_ZERO(&arena, float, count *rows *inner);
+    float *right = NEW_ZERO(&arena, float, count *inner *width);
+    float *sums = NEW(&arena, float, count *rows *width);
+    RETURN_RATE(2 * count * rows * inner * width,
+                for (size_t i = 0; i < count; i++)
+                    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, width, inner, 1,
+                                left + i * rows * inner, inner, right + i * inner * width, width, 0,
+                                sums + i * rows * width, width));
+}
+
+enum { CHANNELS = 32, RUN_TILES = 24, TILE_PLACES = 36, MAP_WIDTH = 80, MAP_HEIGHT = 60 };
+
+double shim_openblas_product_rate(void) {
+    return openblas_rate(TILE_PLACES, RUN_TILES, CHANNELS, CHANNELS);
+}
+
+/* With each cell's 3 x 3 patch already laid out as a row. */
+double shim_openblas_convolution_rate(void) {
+    return openblas_rate(1, MAP_WIDTH * MAP_HEIGHT, 9 * CHANNELS, CHANNELS);
+}
+
 /* Floating-point operations a second, in the products of one run of tiles. */
 double shim_product_rate(void) {
-    const size_t rows = 24, width = 32, places = 36;
+    const size_t rows = RUN_TILES, width = CHANNELS, places = TILE_PLACES;
     Arena arena = {0};
     float *left = NEW_ZERO(&arena, float, places *rows *width);
     float *right = NEW_ZERO(&arena, float, places *width *width);
@@ -37,9 +62,9 @@ double shim_product_rate(void) {
 
 /* The operations a second that a plain convolution would need to keep up. */
 double shim_convolution_rate(void) {
-    const int channels = 32;
+    const int channels = CHANNELS;
     Arena arena = {0};
-    Tensor input = tensor_new(80, 60, channels, &arena);
+    Tensor input = tensor_new(MAP_WIDTH, MAP_HEIGHT, channels, &arena);
     const float *weights = NEW_ZERO(&arena, float, (9 * (size_t)channels + 1) * channels);
     ArenaMark mark = arena_mark(&arena);
     RETURN_RATE(tensor_size(input) * 2 * 9 * channels,
@@ -62,6 +87,16 @@ double shim_gram_rate(void) {
     double *gram = NEW(&arena, double, (size_t)GRAM_DIMS *GRAM_DIMS);
     RETURN_RATE(1.0 * GRAM_SAMPLES * GRAM_ROWS * GRAM_DIMS * GRAM_DIMS,
                 gram_sum(&team, &source, gram, &(Error){0}));
+}
+
+double shim_openblas_gram_rate(void) {
+    const size_t rows = (size_t)GRAM_SAMPLES * GRAM_ROWS;
+    Arena arena = {0};
+    double *values = NEW_ZERO(&arena, double, rows *GRAM_DIMS);
+    double *gram = NEW(&arena, double, (size_t)GRAM_DIMS *GRAM_DIMS);
+    RETURN_RATE(rows * GRAM_DIMS * GRAM_DIMS,
+                cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, GRAM_DIMS, (int)rows, 1, values,
+                            GRAM_DIMS, 0, gram, GRAM_DIMS));
 }
 
 /* Bytes a second. */
