@@ -20,6 +20,7 @@ from samples import (
     read_set,
     write_set,
 )
+from support import run
 
 PHOTO = picture()
 JPEG, PNG = encoded(PHOTO, "JPEG"), encoded(PHOTO)
@@ -28,6 +29,7 @@ DEPTH = (1 + MASK[::2, ::2] / 4).astype(np.float32)
 ORIENTATION, EXIF_DIRECTORY = 0x112, 0x8769
 # 5 mm before a sensor of 2,000 pixels a centimetre, and a picture taken 960 pixels wide
 SENSOR = {0x920A: IFDRational(5), 0xA20E: IFDRational(2000), 0xA210: 3, 0xA002: 960}
+MATRIX = [[40, 0, 23], [0, 41, 16], [0, 0, 1]]
 
 
 def as_pillow_shows(file):
@@ -155,6 +157,19 @@ def test_exif_is_believed_only_where_it_fits_the_picture(tmp_path, tags, focal):
     [
         ({"a.jpg": JPEG}, [0, 0, 23.5, 15.5]),
         ({"a.jpg": JPEG, "a.json": {"fx": 40, "cy": 12, "cx": None}}, [40, 40, 23.5, 12]),
+        *(
+            ({"a.jpg": JPEG, "a.json": notes}, [40, 41, 23, 16])
+            for notes in (
+                {"K": MATRIX},
+                {"intrinsic_matrix": np.ravel(MATRIX, "F").tolist()},
+                {"camera_matrix": {"rows": 3, "cols": 3, "data": np.ravel(MATRIX).tolist()}, "K": 5},
+                {"K": np.eye(3).tolist(), "fx": 40, "fy": 41, "cx": 23, "cy": 16},
+            )
+        ),
+        (
+            {"a.jpg": JPEG, "a.json": {"fx": 40, "cx": 60, "cy": 30, "width": 48, "height": 32}},
+            [40, 40, 60, 30],
+        ),
         (
             {"a.jpg": tagged(PHOTO, "JPEG", {ORIENTATION: 6, EXIF_DIRECTORY: {0xA405: 27}})},
             [36, 36, 15.5, 23.5],
@@ -261,7 +276,8 @@ def test_an_anti_aliased_mask_is_named(tmp_path, mode, fill, smoothing):
 @pytest.mark.parametrize("order", "CF")
 def test_depth_as_floats(tmp_path, dtype, order):
     stored, expected = np.array(DEPTH, dtype, order=order), DEPTH.copy()
-    stored[0, :3], expected[0, :3] = (0, np.nan, np.inf), 0
+    holes = [0, np.nan, np.inf, 65504] + [65535, 65.535, 1e10] * (stored.itemsize > 2)
+    stored[0, : len(holes)], expected[0, : len(holes)] = holes, 0
     sample = read_sample(tmp_path, {"a.jpg": JPEG, "a.depth.npy": npy(stored)})
     assert np.array_equal(sample["depth"], expected)
     assert sample["mean_depth"] == pytest.approx(np.exp(np.log(expected[expected > 0]).mean()))
@@ -273,6 +289,44 @@ def test_depth_as_floats(tmp_path, dtype, order):
 def test_depth_as_levels(tmp_path, notes, scale):
     files = {"a.jpg": JPEG, "a.depth.png": encoded((DEPTH * scale).astype(np.uint16)), "a.json": notes}
     assert np.array_equal(read_sample(tmp_path, files)["depth"], DEPTH)
+
+
+def test_the_largest_level_is_a_hole(tmp_path):
+    levels = blocks([[65534, 65535]]).astype(np.uint16)
+    depth = read_sample(tmp_path, {"a.jpg": JPEG, "a.depth.png": encoded(levels)})["depth"]
+    assert np.allclose(depth, blocks([[65.534, 0]]))
+
+
+def test_fields_of_other_programs_may_hold_whatever_python_writes(tmp_path):
+    notes = {
+        "loss": [np.nan, -np.inf],
+        "hash": 2**63,
+        "most": 2**63 - 1,
+        "say": 'a "NaN',
+        "frame": 7,
+        "fx": 40,
+    }
+    sample = read_sample(tmp_path, {"a.jpg": JPEG, "a.json": notes})
+    assert sample["notes"] == notes | {"loss": ["NaN", "-Infinity"], "hash": str(2**63)}
+
+
+@pytest.mark.parametrize(
+    "text, related",
+    [
+        (b"", False),
+        (b'[{"label": "cat"}]', False),
+        (b'{"a": 1}\n{"sfx": 2}', False),
+        ('{"title": "Küche"}'.encode("cp1252"), False),
+        (b'{"frame": 12, "depth_scale": "auto", "kind": "cat"}', False),
+        (b"{'fx': 40}", True),
+        (b'[{"K" : 1}]', True),
+        ('{"fx": 40}'.encode("utf-16-le"), True),
+    ],
+)
+def test_only_a_json_that_may_hold_a_camera_stops_prediction(tmp_path, text, related):
+    write_set(tmp_path, {"a.jpg": JPEG, "a.json": text})
+    done = run("strata", "scale", "a.jpg", "-o", "out", cwd=tmp_path, status=int(related))
+    assert ("a.json: " in done.stderr) == related != (tmp_path / "out/a.pred.scale.json").exists()
 
 
 def test_a_declared_unit_applies_to_floats_and_may_not_contradict_a_scale(tmp_path):
@@ -344,6 +398,12 @@ BAD_FILES = [
     ("a.json", {"void": -1}, "whole number"),
     ("a.json", {"fx": "50"}, "`fx` must be a number"),
     ("a.json", {"fx": 0.8}, "not in pixels"),
+    ("a.json", {"fx": np.nan}, "`fx` must be a number"),
+    ("a.json", {"K": [[40, 0, 23], [0, 41, 16], [1, 1, 1]]}, "`K` must be [[fx"),
+    ("a.json", {"fx": 80, "cx": 35.5, "cy": 23.5}, "a photograph of about 72x48"),
+    ("a.json", {"fx": 20, "cx": 11.5, "cy": 7.5}, "a photograph of about 24x16"),
+    ("a.json", {"fx": 40, "cx": 15.5, "cy": 23.5}, "a photograph of about 32x48"),
+    ("a.json", {"cx": 50}, "principal point"),
     ("a.json", {"depth_scale": 0}, "above 0"),
     ("a.json", {"points": [[1, 1, 1], [47.5, 3, 1]]}, "point 2 of `points`, at (47.5, 3), lies outside"),
     ("a.json", {"points": [[1, 1]]}, "[x, y, metres]"),

@@ -1,7 +1,7 @@
-#include "data/member.h"
+#include "data/dataset.h"
 
 #include "base/numeric.h"
-#include "data/names.h"
+#include "data/listing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +45,9 @@ static int by_key_then_role(const void *first, const void *second) {
     const Indexed *a = first, *b = second;
     int order = compare_keys(a, b);
     order = order ? order : COMPARE(a->parts.role, b->parts.role);
+    order =
+        order ? order
+              : COMPARE(a->member.location.is_misnamed_photo, b->member.location.is_misnamed_photo);
     order = order ? order : COMPARE(a->member.source, b->member.source);
     return order ? order : strcmp(a->member.name, b->member.name);
 }
@@ -81,6 +84,9 @@ static void index_sample(Index *index, const Indexed *files, size_t count) {
                              member->name + file->parts.key_length + 1));
         } else if (role == ROLE_IGNORED) {
             add_stray(index, member, "is named as a prediction or a hidden file, not a photograph");
+        } else if (member->location.is_misnamed_photo &&
+                   !files->member.location.is_misnamed_photo) {
+            add_stray(index, member, "is taken for a copy of the photograph with the same key");
         } else if (role >= PART_COUNT || !has_photo) {
             add_stray(index, member, "belongs to no sample");
         } else if (cause) {
@@ -112,10 +118,7 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
         Bytes rest = listings[member.source];
         rest.data = NEW_COPY(index->arena, char, rest.data, rest.size);
         while (listing_next(&rest, &member)) {
-            NameParts parts = name_parts(member.name);
-            /* A file that is asked for by name is tried, whatever its suffix. */
-            if (source->kind == SOURCE_PHOTO && parts.role == ROLE_OTHER)
-                parts.role = PART_PHOTO;
+            NameParts parts = member_parts(&member);
             if (source->kind == SOURCE_PHOTO || parts.role != ROLE_IGNORED)
                 files[count++] = (Indexed){member, source->argument, parts};
             index->entries.capacity += parts.role == PART_PHOTO;
@@ -138,7 +141,7 @@ Hashes dataset_key_hashes(Sources sources, const Bytes *listings, Arena *arena) 
     Member member;
     for (size_t source = 0; source < sources.count; source++)
         for (Bytes rest = listings[source]; listing_next(&rest, &member);) {
-            NameParts parts = name_parts(member.name);
+            NameParts parts = member_parts(&member);
             if (parts.role <= ROLE_UNSUPPORTED || sources.items[source].kind == SOURCE_PHOTO)
                 PUSH(arena, hashes, hash_bytes(0, member.name, parts.key_length));
         }

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/numeric.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,7 +15,7 @@ static const struct {
 } roles[] = {
     {PART_DEPTH, ".depth.png .depth.npy"},
     {PART_SEGMENTS, ".seg.png"},
-    {PART_PHOTO, ".jpg .jpeg .png"},
+    {PART_PHOTO, ".jpg .jpeg .jpe .jfif .png"},
     {PART_NOTES, ".json"},
     {ROLE_ARCHIVE, ".tar .tar.gz .tgz .tar.zst .tzst .tar.xz .txz .tar.bz2 .zip"},
     {ROLE_UNSUPPORTED, ".heic .heif .hif .avif .webp .tif .tiff .gif .bmp .jxl .jp2 .exr .ppm .pgm "
@@ -26,11 +28,18 @@ bool folder_is_ignored(const char *name, size_t length) {
     return hidden || (length == strlen(resources) && !strncmp(name, resources, length));
 }
 
+/* KEY.pred.TASK.SUFFIX, or a draft of any file. No prediction is a JPEG. */
+static bool is_our_output(const char *base) {
+    return strstr(base, ".pred.") &&
+           !fnmatch("@(.pred.*|*.pred.@(order|edges|depth|scale|stage).!(jpg|jpeg))", base,
+                    FNM_EXTMATCH);
+}
+
 static bool is_ignored(const char *name) {
     for (const char *slash; (slash = strchr(name, '/')); name = slash + 1)
         if (folder_is_ignored(name, (size_t)(slash - name)))
             return true;
-    return !strncmp(name, "._", 2) || strstr(name, ".pred.") || !strcasecmp(name, "Thumbs.db") ||
+    return !strncmp(name, "._", 2) || is_our_output(name) || !strcasecmp(name, "Thumbs.db") ||
            !strcasecmp(name, "desktop.ini");
 }
 
@@ -46,6 +55,18 @@ NameParts name_parts(const char *name) {
             suffix += size + (suffix[size] == ' ');
         }
     return (NameParts){*path_base(name) == '.' ? ROLE_IGNORED : ROLE_OTHER, length};
+}
+
+bool name_may_hide_photo(const char *name) {
+    int role = name_parts(name).role;
+    return (role == ROLE_OTHER || role == ROLE_UNSUPPORTED) &&
+           !strcasestr(path_base(name), ".depth.") && !strcasestr(path_base(name), ".seg.");
+}
+
+NameParts name_as_photo(const char *name) {
+    const char *dot = strrchr(path_base(name), '.');
+    bool has_suffix = dot && isalpha((unsigned char)dot[1]) && !strchr(dot, ' ');
+    return (NameParts){PART_PHOTO, has_suffix ? (size_t)(dot - name) : strlen(name)};
 }
 
 const char *name_normalise(const char *name, Arena *arena) {
@@ -81,6 +102,10 @@ const char *path_stem(const char *path, Arena *arena) {
 const char *path_join(const char *folder, const char *name, Arena *arena) {
     bool closed = !*folder || folder[strlen(folder) - 1] == '/';
     return arena_printf(arena, "%s%s%s", folder, closed ? "" : "/", name);
+}
+
+const char *path_beside(const char *path, const char *name, Arena *arena) {
+    return arena_printf(arena, "%.*s%s", (int)(path_base(path) - path), path, name);
 }
 
 bool path_holds(const char *outer, const char *inner) {

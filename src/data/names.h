@@ -18,6 +18,11 @@ typedef struct {
 
 NameParts name_parts(const char *name);
 
+/* Whether only its content can say if the file is a photograph. A backup of a map is none. */
+bool name_may_hide_photo(const char *name);
+/* For one that is. "a.dat" has a suffix, and "frame.0001" has not. */
+NameParts name_as_photo(const char *name);
+
 /* Hidden folders and __MACOSX hold no samples. */
 bool folder_is_ignored(const char *name, size_t length);
 
@@ -30,5 +35,7 @@ bool name_escapes(const char *name);
 /* The path less its last suffix. */
 const char *path_stem(const char *path, Arena *arena);
 const char *path_join(const char *folder, const char *name, Arena *arena);
+/* The path of a file in the same folder as another. */
+const char *path_beside(const char *path, const char *name, Arena *arena);
 /* Whether `inner` is `outer` or lies within it. Both are real paths. */
 bool path_holds(const char *outer, const char *inner);

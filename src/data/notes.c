@@ -3,6 +3,8 @@
 #include "base/input_limits.h"
 #include "base/numeric.h"
 
+#include <ctype.h>
+#include <string.h>
 #include <strings.h>
 
 enum { LARGEST_ID = (1 << 24) - 1 };
@@ -121,14 +123,18 @@ static bool read_name(const json_t *json, const char *name, Arena *arena, const 
     return !value || *text || fail(error, "`%s` must be text", name);
 }
 
-/* Sets `choice` to 0 or 1, or to -1 when the field is absent. */
-static bool read_choice(const json_t *json, const char *name, const char *first, const char *second,
-                        int *choice, Error *error) {
-    const json_t *value = field(json, name);
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    *choice = !strcasecmp(text, first) ? 0 : !strcasecmp(text, second) ? 1 : -1;
-    return !value || *choice >= 0 ||
-           fail(error, "`%s` must be \"%s\" or \"%s\"", name, first, second);
+static bool says(const json_t *value, const char *text) {
+    return json_is_string(value) && !strcasecmp(json_string_value(value), text);
+}
+
+static bool read_kind(Notes *notes, Error *error) {
+    const json_t *value = field(notes->json, "kind");
+    for (SceneKind kind = 0; kind < KIND_COUNT; kind++)
+        if (says(value, scene_kind_name(kind)))
+            notes->kind = kind;
+    return !value || notes->kind != KIND_UNKNOWN ||
+           fail(error, "`kind` must be \"%s\" or \"%s\"", scene_kind_name(KIND_MAN_MADE),
+                scene_kind_name(KIND_NATURAL));
 }
 
 static bool read_unit(Notes *notes, Error *error) {
@@ -137,8 +143,8 @@ static bool read_unit(Notes *notes, Error *error) {
         double scale;
     } units[] = {{"m", 1}, {"cm", 100}, {"mm", 1000}};
     const json_t *value = field(notes->json, "depth_unit");
-    for (size_t i = 0; json_is_string(value) && i < COUNT_OF(units); i++)
-        if (!strcasecmp(json_string_value(value), units[i].name))
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (says(value, units[i].name))
             notes->unit_scale = units[i].scale;
     return !value || !isnan(notes->unit_scale) ||
            fail(error, "`depth_unit` must be \"m\", \"cm\" or \"mm\"");
@@ -146,12 +152,9 @@ static bool read_unit(Notes *notes, Error *error) {
 
 static bool read_truth(Notes *notes, Arena *arena, Error *error) {
     const json_t *json = notes->json;
-    int kind;
-    if (!read_choice(json, "kind", scene_kind_name(KIND_MAN_MADE), scene_kind_name(KIND_NATURAL),
-                     &kind, error))
-        return false;
-    notes->kind = (SceneKind)kind;
-    return read_order(notes, arena, error) && read_ids(json, "sky", arena, &notes->sky, error) &&
+    return read_kind(notes, error) &&
+           read_positive(json, "depth_scale", &notes->depth_scale, error) &&
+           read_order(notes, arena, error) && read_ids(json, "sky", arena, &notes->sky, error) &&
            read_ids(json, "ground", arena, &notes->ground, error) &&
            read_points(notes, arena, error) && read_unit(notes, error) &&
            read_flag(json, "relative", &notes->relative, error) && read_view(notes, error) &&
@@ -162,15 +165,90 @@ static bool read_truth(Notes *notes, Arena *arena, Error *error) {
            read_name(json, "scene", arena, &notes->scene, error);
 }
 
+/* The fields that prediction reads. The first are the names that tools give the camera matrix. */
+static const char *const PREDICTION_FIELDS[] = {
+    "K",  "cam_K", "camera_matrix", "intrinsic_matrix", "intrinsics", "fx", "fy",
+    "cx", "cy",    "void"};
+enum { MATRIX_NAMES = 5 };
+
+/* Three rows of three, or nine in a row, which OpenCV and ROS put under `data`. */
+static bool as_matrix(const json_t *value, double k[9]) {
+    value = json_is_object(value) ? json_object_get(value, "data") : value;
+    Error unused;
+    return json_fields(value, &unused,
+                       json_array_size(value) == 3 ? "[[FFF!][FFF!][FFF!]]" : "[FFFFFFFFF!]", k,
+                       k + 1, k + 2, k + 3, k + 4, k + 5, k + 6, k + 7, k + 8);
+}
+
+/* Sets the fields that are not yet given. */
+static bool read_matrix(const json_t *json, Camera *camera, Error *error) {
+    for (int i = 0; i < MATRIX_NAMES; i++) {
+        double k[9];
+        if (!as_matrix(field(json, PREDICTION_FIELDS[i]), k))
+            continue;
+        /* Open3D and MATLAB store it by columns. */
+        bool by_rows = !k[3] && !k[6] && !k[7], by_columns = !k[1] && !k[2] && !k[5];
+        if (!(by_rows || by_columns) || k[8] != 1 || fmin(k[0], k[4]) <= 0 ||
+            fmax(k[0], k[4]) > LARGEST_NUMBER)
+            return fail(error, "`%s` must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]",
+                        PREDICTION_FIELDS[i]);
+        camera->fx = k[0];
+        camera->fy = k[4];
+        camera->cx = isnan(camera->cx) ? k[by_rows ? 2 : 6] : camera->cx;
+        camera->cy = isnan(camera->cy) ? k[by_rows ? 5 : 7] : camera->cy;
+        break;
+    }
+    return true;
+}
+
+static bool read_camera(const json_t *json, Camera *camera, Error *error) {
+    *camera = (Camera){NAN, NAN, NAN, NAN, FOCAL_UNKNOWN};
+    return read_positive(json, "fx", &camera->fx, error) &&
+           read_positive(json, "fy", &camera->fy, error) &&
+           read_number(json, "cx", &camera->cx, error) &&
+           read_number(json, "cy", &camera->cy, error) &&
+           (!isnan(camera->fx) || !isnan(camera->fy) || read_matrix(json, camera, error));
+}
+
+/* Whether a file that cannot be read has a word before a colon that prediction would have used.
+ * Passing over spaces, quotes and NULs finds it however it is quoted or encoded. */
+static bool names_prediction_field(Bytes file) {
+    char word[32];
+    size_t length = 0;
+    for (size_t place = 0; place < file.size; place++) {
+        const char *at = (const char *)file.data + place;
+        word[length] = '\0';
+        for (size_t i = 0; *at == ':' && i < COUNT_OF(PREDICTION_FIELDS); i++)
+            if (!strcmp(word, PREDICTION_FIELDS[i]))
+                return true;
+        if (isalnum((unsigned char)*at) || *at == '_') {
+            word[length] = *at;
+            length = MIN(length + 1, sizeof word - 1);
+        } else if (!strchr(" \"'", *at)) {
+            length = 0;
+        }
+    }
+    return false;
+}
+
+/* For prediction, another program's file of the same name counts as an empty one. */
+static const json_t *parse_object(Bytes file, SampleUse use, Arena *arena, Error *error) {
+    const json_t *json = json_parse(file, arena, error);
+    if (json_is_object(json))
+        return json;
+    if (json)
+        error_set(error, STATUS_FAILED, "must hold a JSON object");
+    bool unrelated = use == SAMPLE_FOR_PREDICTION && !names_prediction_field(file);
+    return unrelated ? json_keep(arena, json_object()) : NULL;
+}
+
 bool notes_parse(Bytes file, SampleUse use, Arena *arena, Notes *notes, Camera *camera,
                  Error *error) {
     if (file.size > LIMIT_JSON_BYTES)
         return fail(error, "has %zu bytes, past the limit of %d", file.size, LIMIT_JSON_BYTES);
-    const json_t *json = json_parse(file, arena, error);
+    const json_t *json = parse_object(file, use, arena, error);
     if (!json)
         return false;
-    if (!json_is_object(json))
-        return fail(error, "must hold a JSON object");
     *notes = (Notes){.json = json,
                      .depth_scale = NAN,
                      .void_id = NO_VOID,
@@ -180,17 +258,12 @@ bool notes_parse(Bytes file, SampleUse use, Arena *arena, Notes *notes, Camera *
                      .mean_depth = NAN,
                      .depth_rank = NAN,
                      .kind = KIND_UNKNOWN};
-    *camera = (Camera){NAN, NAN, NAN, NAN, FOCAL_UNKNOWN};
-    int frame;
-    if (!read_choice(json, "frame", "upright", "stored", &frame, error))
-        return false;
-    notes->frame = (MapFrame)(FRAME_UPRIGHT + frame);
-    const json_t *void_id = field(json, "void");
+    /* To other programs `frame` is a number or a name. Where ours is needed, it is asked for. */
+    const json_t *frame = field(json, "frame"), *void_id = field(json, "void");
+    notes->frame = says(frame, "upright")  ? FRAME_UPRIGHT
+                   : says(frame, "stored") ? FRAME_STORED
+                                           : FRAME_UNSTATED;
     return (!void_id || read_id(void_id, "void", &notes->void_id, error)) &&
-           read_positive(json, "depth_scale", &notes->depth_scale, error) &&
-           read_positive(json, "fx", &camera->fx, error) &&
-           read_positive(json, "fy", &camera->fy, error) &&
-           read_number(json, "cx", &camera->cx, error) &&
-           read_number(json, "cy", &camera->cy, error) &&
+           read_camera(json, camera, error) &&
            (use == SAMPLE_FOR_PREDICTION || read_truth(notes, arena, error));
 }

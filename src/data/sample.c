@@ -14,6 +14,30 @@ static bool fail_in_part(const Sample *sample, SamplePart part, Error *error) {
     return fail_in(error, "%s", sample->files[part].name);
 }
 
+/* A lens's axis meets its picture near the middle. A crop moves it too, but seldom as resizing or
+ * turning does; the notes can vouch for such a crop by giving the photograph's size. */
+static bool check_principal_point(const Sample *sample, Error *error) {
+    static const double MOST_ZOOM = 1.25, NEAR = 0.05;
+    double width = sample->width, height = sample->height;
+    double x = 2 * sample->camera.cx + 1,
+           y = 2 * sample->camera.cy + 1; /* the size that it suits */
+    if (json_number_value(json_object_get(sample->notes.json, "width")) == width &&
+        json_number_value(json_object_get(sample->notes.json, "height")) == height)
+        return true;
+    double least = fmin(x / width, y / height), most = fmax(x / width, y / height);
+    bool outside = least < 0 || most > 2, resized = least > MOST_ZOOM || most < 1 / MOST_ZOOM;
+    bool turned = fmax(width / height, height / width) > MOST_ZOOM && fabs(x / height - 1) < NEAR &&
+                  fabs(y / width - 1) < NEAR;
+    return !(outside || resized || turned) ||
+           fail(error,
+                "the principal point (%g, %g) suits a photograph of about %.0fx%.0f, but this one "
+                "is %dx%d upright: "
+                "give the camera at that size or, if it is right for a crop, add \"width\": %d, "
+                "\"height\": %d",
+                sample->camera.cx, sample->camera.cy, x, y, sample->width, sample->height,
+                sample->width, sample->height);
+}
+
 static bool complete_camera(Camera *camera, const PhotoHeader *header, Error *error) {
     if (isnan(camera->cx))
         camera->cx = (header->width - 1) / 2.0;
@@ -59,10 +83,12 @@ bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error) {
     sample->width = header.width;
     sample->height = header.height;
     sample->orientation = header.orientation;
+    sample->panorama = header.panorama;
     Bytes notes =
         sample_has(sample, PART_NOTES) ? sample->files[PART_NOTES].bytes : (Bytes){"{}", 2};
     return (notes_parse(notes, use, arena, &sample->notes, &sample->camera, error) &&
-            complete_camera(&sample->camera, &header, error) && check_points(sample, error)) ||
+            complete_camera(&sample->camera, &header, error) &&
+            check_principal_point(sample, error) && check_points(sample, error)) ||
            fail_in_part(sample, PART_NOTES, error);
 }
 
@@ -135,11 +161,19 @@ bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Err
            fail_in_part(sample, PART_NOTES, error);
 }
 
+/* Sensors mark a hole with the largest 16-bit integer, which may since have been divided by 1000,
+ * or the largest half float. Renderers put their background at 1e10 or the like. */
+static bool is_hole(float value, float metres) {
+    static const float FARTHEST_METRES = 1e6f;
+    return (value == 65535) | (value == 65504) | (fabsf(value - 65.535f) < 1e-5f) |
+           !(fabsf(metres) < FARTHEST_METRES);
+}
+
 static bool to_metres(Plane depth, float units_a_metre, Error *error) {
     int any_known = 0, any_negative = 0;
     for (size_t i = 0; i < PIXELS(depth); i++) {
         float metres = depth.values[i] / units_a_metre;
-        depth.values[i] = metres = isfinite(metres) ? metres : 0;
+        depth.values[i] = metres = is_hole(depth.values[i], metres) ? 0 : metres;
         any_known |= metres > 0;
         any_negative |= metres < 0;
     }

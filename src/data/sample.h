@@ -68,11 +68,12 @@ typedef struct {
     /* Set by sample_open: */
     int width, height; /* upright, at full size */
     int orientation;
+    bool panorama; /* by its XMP */
     Camera camera; /* from the notes, else EXIF; the centre defaults to the photograph's */
     Notes notes;
 } Sample;
 
-/* Prediction reads only the camera, `void`, `frame` and `depth_scale`, so a fault in the truth does
+/* Prediction reads only the camera, `void` and `frame`, so a fault in the truth does
  * not stop it. */
 typedef enum { SAMPLE_FOR_PREDICTION, SAMPLE_WITH_TRUTH } SampleUse;
 

@@ -1,44 +1,15 @@
-#include "data/member.h"
-
+/* Finding the sources of a data set, and listing their files. */
 #include "base/file.h"
-#include "base/input_limits.h"
-#include "data/names.h"
+#include "data/archive_file.h"
+#include "data/archive_list.h"
+#include "data/listing.h"
 #include "data/walk.h"
+#include "image/signature.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-void listing_add(Buffer *listing, Location location, const char *name) {
-    buffer_append(listing, &location, sizeof location);
-    buffer_append(listing, name, strlen(name) + 1);
-}
-
-bool listing_next(Bytes *listing, Member *member) {
-    if (!listing->size)
-        return false;
-    memcpy(&member->location, listing->data, sizeof member->location);
-    member->name = (const char *)listing->data + sizeof member->location;
-    size_t used = sizeof member->location + strlen(member->name) + 1;
-    *listing = (Bytes){(const char *)listing->data + used, listing->size - used};
-    return true;
-}
-
-size_t part_limit(SamplePart part) {
-    return part == PART_NOTES ? LIMIT_JSON_BYTES : LIMIT_MEMBER_BYTES;
-}
-
-/* The path of a file in the same folder as another. */
-static const char *beside(const char *path, const char *name, Arena *arena) {
-    return arena_printf(arena, "%.*s%s", (int)(path_base(path) - path), path, name);
-}
-
-const char *member_label(const Sources *sources, const Member *member, Arena *arena) {
-    const Source *source = &sources->items[member->source];
-    if (source->kind == SOURCE_ARCHIVE)
-        return arena_printf(arena, "%s: %s", source->path, member->name);
-    return (source->kind == SOURCE_FOLDER ? path_join : beside)(source->path, member->name, arena);
-}
 
 typedef struct {
     Arena *arena;
@@ -63,7 +34,7 @@ static SourceKind kind_of(const char *path, Arena *arena) {
         return role == ROLE_ARCHIVE ? SOURCE_ARCHIVE : SOURCE_PHOTO;
     ArenaMark mark = arena_mark(arena);
     Error unused;
-    bool opens = archive_open_path(path, arena, &unused) != NULL;
+    bool opens = archive_file_open(path, arena, &unused) != NULL;
     arena_rewind(arena, mark);
     return opens ? SOURCE_ARCHIVE : SOURCE_PHOTO;
 }
@@ -83,10 +54,31 @@ bool dataset_find_sources(const char *const *paths, size_t count, Arena *arena, 
     return true;
 }
 
-static void list_loose_file(void *listing, const char *name, size_t size) {
+static bool starts_as_photo(const char *path) {
+    char start[SIGNATURE_BYTES];
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return image_format((Bytes){start, size}) != FORMAT_OTHER;
+}
+
+typedef struct {
+    const char *path;
+    Buffer *listing;
+    Arena *scratch;
+} Folder;
+
+static void list_loose_file(void *context, const char *name, size_t size) {
+    const Folder *folder = context;
     int role = name_parts(name).role;
-    if (role != ROLE_ARCHIVE && role != ROLE_IGNORED)
-        listing_add(listing, (Location){ACCESS_FILE, 0, size}, name);
+    if (role == ROLE_ARCHIVE || role == ROLE_IGNORED)
+        return;
+    arena_reset(folder->scratch);
+    bool misnamed = size && name_may_hide_photo(name) &&
+                    starts_as_photo(path_join(folder->path, name, folder->scratch));
+    listing_add(folder->listing, (Location){ACCESS_FILE, 0, size, misnamed}, name);
 }
 
 static bool list_photo(const char *path, Arena *arena, Buffer *listing, Error *error) {
@@ -94,15 +86,18 @@ static bool list_photo(const char *path, Arena *arena, Buffer *listing, Error *e
     if (stat(path, &status))
         return fail(error, "%s: %s", path, strerror(errno));
     const char *name = path_base(path);
-    listing_add(listing, (Location){ACCESS_FILE, 0, (uint64_t)status.st_size}, name);
-    NameParts parts = name_parts(name);
-    if (parts.role != PART_PHOTO && parts.role != ROLE_OTHER)
-        return true;
-    for (int upper = 0; upper < 2; upper++) {
+    /* A file of no known kind that is asked for by name is tried, so that the error says what it
+     * is. */
+    bool misnamed = name_parts(name).role == ROLE_OTHER ||
+                    (status.st_size && name_may_hide_photo(name) && starts_as_photo(path));
+    Member photo = {.name = name, .location = {ACCESS_FILE, 0, (uint64_t)status.st_size, misnamed}};
+    listing_add(listing, photo.location, name);
+    NameParts parts = member_parts(&photo);
+    for (int upper = 0; parts.role == PART_PHOTO && upper < 2; upper++) {
         const char *notes =
             arena_printf(arena, "%.*s%s", (int)parts.key_length, name, upper ? ".JSON" : ".json");
-        if (!stat(beside(path, notes, arena), &status)) {
-            listing_add(listing, (Location){ACCESS_FILE, 0, (uint64_t)status.st_size}, notes);
+        if (!stat(path_beside(path, notes, arena), &status)) {
+            listing_add(listing, (Location){ACCESS_FILE, .size = (uint64_t)status.st_size}, notes);
             break;
         }
     }
@@ -114,7 +109,8 @@ bool dataset_list_source(const Source *source, Heartbeat heartbeat, Arena *arena
     Arena *scratch = arena_child(arena);
     Buffer files = {.arena = scratch};
     bool done = source->kind == SOURCE_FOLDER
-                    ? folder_walk(source->path, scratch, list_loose_file, &files, error)
+                    ? folder_walk(source->path, scratch, list_loose_file,
+                                  &(Folder){source->path, &files, arena_child(scratch)}, error)
                 : source->kind == SOURCE_ARCHIVE
                     ? archive_list(source->path, heartbeat, scratch, &files, error)
                     : list_photo(source->path, scratch, &files, error);

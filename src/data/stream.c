@@ -1,7 +1,8 @@
-#include "data/member.h"
-
+/* Reading the files of a data set's samples. */
 #include "base/file.h"
 #include "base/numeric.h"
+#include "data/archive_file.h"
+#include "data/listing.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -119,9 +120,10 @@ static bool advance_to(Stream *stream, const Member *member, Error *error) {
     const char *path = stream->dataset->sources.items[member->source].path;
     if (!stream->reader || stream->source != member->source) {
         arena_reset(&stream->reading);
-        stream->reader = archive_open_path(path, &stream->reading, error);
-        if (!stream->reader)
+        const ArchiveFile *file = archive_file_open(path, &stream->reading, error);
+        if (!file)
             return false;
+        stream->reader = file->reader;
         stream->source = member->source;
         stream->headers_read = 0;
         stream->opened = arena_mark(&stream->reading);

@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 
-/* `name` is the path within the folder, and lasts until the visitor returns. A broken link has size
- * 0. */
+/* `name` is the path within the folder, and lasts until the visitor returns. What is not a regular
+ * file, such as a broken link, has size 0. */
 typedef void FileVisitor(void *context, const char *name, size_t size);
 
 /* Visits files in the order of their names. Links are followed, except those to a folder that is

@@ -76,6 +76,12 @@ static bool examine(void *context, size_t entry, Sample *sample, Arena *scratch,
         buffer_printf(&remarks, "fault: %s\n", inspection.faults[i].message);
     if (!finding->faults) {
         finding->warnings = warn_of_units(sample, inspection.map_depth, &remarks);
+        if (sample->panorama && sample->camera.source == FOCAL_UNKNOWN) {
+            buffer_printf(&remarks,
+                          "warning: %s: is a panorama, which no pinhole camera describes\n",
+                          sample->files[PART_PHOTO].name);
+            finding->warnings++;
+        }
         finding->photograph =
             (Photograph){.hash = inspection.photo_hash,
                          .name = arena_printf(kept, "%s", sample->files[PART_PHOTO].name)};

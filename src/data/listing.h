@@ -1,9 +1,9 @@
-/* The files of a source, as the listing, the index and the readers know them. */
+/* The files of a source, as the listers, the index and the readers know them. */
 #pragma once
 
 #include "base/buffer.h"
-#include "data/archives.h"
 #include "data/dataset.h"
+#include "data/names.h"
 
 typedef enum {
     ACCESS_FILE,   /* a file of its own */
@@ -16,6 +16,7 @@ typedef struct {
     uint64_t access;
     uint64_t position; /* its offset, or for ACCESS_STREAM the number of members before it */
     uint64_t size;
+    uint64_t is_misnamed_photo; /* its content is a photograph's, though its suffix is not */
 } Location;
 
 struct Member {
@@ -29,10 +30,8 @@ void listing_add(Buffer *listing, Location location, const char *name);
 /* Takes the first file off `listing`. The name points into it. */
 bool listing_next(Bytes *listing, Member *member);
 
-bool archive_list(const char *path, Heartbeat heartbeat, Arena *arena, Buffer *listing,
-                  Error *error);
-/* A tar, plain or compressed, or a zip. Errors name the path. */
-Archive *archive_open_path(const char *path, Arena *arena, Error *error);
+/* By its name, unless its content overrules that. */
+NameParts member_parts(const Member *member);
 
 /* For messages; for ACCESS_FILE, also the path. */
 const char *member_label(const Sources *sources, const Member *member, Arena *arena);
