@@ -35,7 +35,7 @@ AS_IF([test "$with_mpi" != no], [
   STRATA_MPI
   STRATA_MODULE([BLAS], [openblas], [libopenblas-openmp-dev])
   STRATA_MODULE([LAPACKE], [lapacke], [liblapacke-dev])
-  STRATA_MODULE([MATIO], [matio], [libmatio-dev])
+  STRATA_MODULE([MATIO], [matio hdf5], [libmatio-dev libhdf5-dev])
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [STRATA_NEED([libcsv], [libcsv-dev])])])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])

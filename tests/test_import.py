@@ -95,6 +95,20 @@ def test_nyu(tmp_path):
     ]
 
 
+def test_nyu_does_not_search_the_file_for_each_cell(tmp_path):
+    frames, scenes = 3000, [f"room_{frame}" for frame in range(3000)]
+    write_mat73(
+        tmp_path / "nyu.mat",
+        scenes,
+        images=np.ones((3, 4, 3, frames), "u1"),
+        depths=np.ones((3, 4, frames), "f4"),
+    )
+    scipy.io.savemat(tmp_path / "splits.mat", {"trainNdxs": [[2999]]})
+    before = os.times().children_user
+    samples = imported(tmp_path, "nyu", "nyu.mat", "splits.mat", "--split", "train")
+    assert samples["nyu2999"]["notes"]["scene"] == "room_2998" and os.times().children_user - before < 5
+
+
 def test_nyu_faults(tmp_path):
     write_mat73(tmp_path / "nyu.mat", images=picture())
     assert "nyu.mat: has no variable `depths`" in refusal(tmp_path, "nyu", "nyu.mat")
@@ -241,9 +255,52 @@ def test_coco_overlaps_crowds_and_instaorder(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "overlap, occlusion, order",
+    [(True, "1<0", [[2, 1]]), (False, "1<0", [[1, 2]]), (True, None, [[1, 2]]), (True, "0<1 & 1<0", None)],
+)
+def test_occlusion_decides_where_depths_overlap(tmp_path, overlap, occlusion, order):
+    orders = {"instance_ids": [1, 0], "depth": [{"order": "0<1", "overlap": overlap}]}
+    write_coco(
+        tmp_path, [box(0, 9), box(9, 20), orders | {"occlusion": [{"order": occlusion}] * bool(occlusion)}]
+    )
+    assert imported(tmp_path, "coco", "coco.json", "photos")["0"]["notes"].get("order") == order
+
+
+def test_coco_counts_what_it_leaves_out(tmp_path):
+    crowd, bare = box(20, 30) | {"iscrowd": 1}, [{}, {"segmentation": []}, {"segmentation": None}]
+    write_coco(tmp_path, [crowd, *bare], [box(0, 9), box(0, 9), crowd])
+    said = run("strata-data", "import", "coco", "coco.json", "photos", "-o", "a", cwd=tmp_path).stderr
+    assert "2 marked `iscrowd`, which --crowds keeps; 3 without a mask; 1 wholly covered" in said
+    samples = imported(tmp_path, "coco", "coco.json", "photos", "--crowds")
+    assert np.count_nonzero(samples["0"]["mask"]) == 10 * HEIGHT
+
+
+def test_coco_as_labelling_tools_write_it(tmp_path):
+    names = ["..\\..\\tool\\upload\\4\\a.png", "/data/day2/b.png", "c.png"]
+    mask = {"size": [32.0, 48.0], "counts": [32.0, 64.0, 1440.0]}
+    coco = {
+        "info": {"hash": 2**70},
+        "images": [
+            {"id": i, "file_name": name, "width": 48.0, "height": 32.0} for i, name in enumerate(names)
+        ],
+        "annotations": [{"id": 1.0, "image_id": 2.0, "area": np.nan, "segmentation": mask}],
+    }
+    keys = ["a", "day2/b", "deep/c", "day1/b"]
+    photos = {f"images/{key}.png": encoded(picture(i)) for i, key in enumerate(keys)}
+    write_set(tmp_path, photos | {"coco.json": coco})
+    samples = imported(tmp_path, "coco", "coco.json", "images")
+    assert list(samples) == keys[:3] and np.flatnonzero(samples["deep/c"]["mask"][0]).tolist() == [1, 2]
+    assert all(np.array_equal(samples[key]["photo"], picture(i)) for i, key in enumerate(samples))
+    write_set(tmp_path, {"images/other/c.png": photos["images/a.png"]})
+    assert "image 2: its photograph, c.png" in refusal(tmp_path, "coco", "coco.json", "images")
+
+
+@pytest.mark.parametrize(
     "annotation, cause",
     [
-        ({}, "image 0: annotation 0: has no `segmentation`"),
+        ({}, "would give no segment at all: annotations left out: 1 without a mask"),
+        (box(0, 9) | {"iscrowd": 1}, "1 marked `iscrowd`"),
+        ({"segmentation": "a.png"}, "image 0: annotation 0: `segmentation` must be"),
         (box(0, 1e9), "far outside"),
         ({"segmentation": {"size": [HEIGHT, WIDTH], "counts": [5, 5]}}, "do not add up"),
         ({"segmentation": {"size": [HEIGHT, WIDTH], "counts": "o" * 20}}, "not valid run-length text"),

@@ -7,6 +7,7 @@ import struct
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from PIL.PngImagePlugin import PngInfo
 from PIL.TiffImagePlugin import IFDRational
 from samples import (
     HEIGHT,
@@ -327,6 +328,30 @@ def test_only_a_json_that_may_hold_a_camera_stops_prediction(tmp_path, text, rel
     write_set(tmp_path, {"a.jpg": JPEG, "a.json": text})
     done = run("strata", "scale", "a.jpg", "-o", "out", cwd=tmp_path, status=int(related))
     assert ("a.json: " in done.stderr) == related != (tmp_path / "out/a.pred.scale.json").exists()
+
+
+@pytest.mark.parametrize(
+    "kind, xmp",
+    [
+        ("JPEG", b'<a GPano:ProjectionType="equirectangular"/>'),
+        ("PNG", b"<GPano:ProjectionType>cylindrical</"),
+    ],
+)
+def test_a_panorama_needs_a_camera(tmp_path, kind, xmp):
+    if kind == "JPEG":
+        file, marker = (
+            tagged(PHOTO, kind, {EXIF_DIRECTORY: {0xA405: 27}}),
+            b"http://ns.adobe.com/xap/1.0/\0" + xmp,
+        )
+        file = file[:2] + b"\xff\xe1" + struct.pack(">H", len(marker) + 2) + marker + file[2:]
+    else:
+        chunks = PngInfo()
+        chunks.add_itxt("XML:com.adobe.xmp", xmp)
+        file = encoded(PHOTO, pnginfo=chunks)
+    write_set(tmp_path, {"a.jpg": file})
+    assert "a.jpg: is a panorama" in run("strata", "scale", "a.jpg", "-o", ".", cwd=tmp_path, status=1).stderr
+    run("strata", "scale", "a.jpg", "-o", ".", "--fov", 90, cwd=tmp_path)
+    run("strata", "edges", "a.jpg", "-o", ".", cwd=tmp_path)
 
 
 def test_a_declared_unit_applies_to_floats_and_may_not_contradict_a_scale(tmp_path):

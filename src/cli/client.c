@@ -89,6 +89,11 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                               .anchor_count = settings->anchors.count,
                               .uncertainty = settings->uncertainty};
     choose_camera(settings, sample, &options);
+    if (sample->panorama && !options.fx && task_takes_camera(model->task))
+        return fail(error,
+                    "%s: is a panorama, by its XMP, and no pinhole camera describes one: cut an "
+                    "ordinary view out of it, or give --fov if it is one already",
+                    sample->files[PART_PHOTO].name);
     Image photo;
     LabelMap mask = {0};
     bool takes_mask = model->task->takes_segments && !settings->finds_segments &&

@@ -28,6 +28,8 @@ extern const TaskOption CLIENT_OPTIONS[];
 
 /* All of them for a NULL task. */
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena);
+/* Whether --focal and its like apply to the task. */
+bool task_takes_camera(const Task *task);
 
 /* The model at `path`, or if that is NULL the one shipped for a task. The arena owns it. */
 const strata_model *client_open(const char *path, const Task *shipped, Arena *arena, Error *error);

@@ -53,10 +53,21 @@ const TaskOption CLIENT_OPTIONS[] = {
     {0},
 };
 
+static bool applies(const TaskOption *row, const Task *task) {
+    return !task || !row->tasks || strstr(row->tasks, task->name);
+}
+
+bool task_takes_camera(const Task *task) {
+    const TaskOption *row = CLIENT_OPTIONS;
+    while (row->option.offset != offsetof(ClientSettings, focal))
+        row++;
+    return applies(row, task);
+}
+
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena) {
     LIST(Option) options = {0};
     for (const TaskOption *row = table; row->option.name; row++)
-        if (!task || !row->tasks || strstr(row->tasks, task->name))
+        if (applies(row, task))
             PUSH(arena, options, row->option);
     PUSH(arena, options, (Option){0});
     return options.items;

@@ -1,5 +1,6 @@
 /* strata-data: generates, imports and checks data sets. */
 #include "base/numeric.h"
+#include "base/progress.h"
 #include "cli/options.h"
 #include "datasets/check.h"
 #include "datasets/import.h"
@@ -78,6 +79,8 @@ static const Option IMPORT_OPTIONS[] = {
     {"frame", "auto|upright|stored",
      "coco: how the masks lie on photographs that EXIF rotates (default auto: by their size)",
      OPTION_CHOICE, .offset = offsetof(ImportSettings, frame)},
+    {"crowds", NULL, "coco: keep annotations marked iscrowd, as CVAT marks painted masks",
+     OPTION_FLAG, .offset = offsetof(ImportSettings, crowds)},
     {0},
 };
 
@@ -119,8 +122,8 @@ static bool run_import(Settings *settings, const char *const *words, size_t coun
     if (!open)
         return fail_usage(error, "import takes make3d, nyu, coco or list, and then the sources");
     if ((settings->import.split && open != import_nyu) ||
-        (settings->import.frame && open != import_coco))
-        return fail_usage(error, "--split is for nyu only, and --frame for coco only");
+        ((settings->import.frame || settings->import.crowds) && open != import_coco))
+        return fail_usage(error, "--split is for nyu only, and --frame and --crowds for coco only");
     settings->import.sources = words + 1;
     settings->import.source_count = count - 1;
     settings->writer.imports = true;
@@ -128,9 +131,13 @@ static bool run_import(Settings *settings, const char *const *words, size_t coun
         if (!dataset_spares(&settings->writer, words[i], error))
             return false;
     Import import;
-    return open(&settings->import, arena, &import, error) &&
-           dataset_write(&settings->writer, import.count, import.make, import.context, arena,
-                         error);
+    if (!open(&settings->import, arena, &import, error) ||
+        !dataset_write(&settings->writer, import.count, import.make, import.context, arena, error))
+        return false;
+    const char *omissions = import.omissions ? import.omissions(import.context, arena) : NULL;
+    if (omissions)
+        say("%s", omissions);
+    return true;
 }
 
 static bool run_check(Settings *settings, const char *const *words, size_t count, Arena *arena,

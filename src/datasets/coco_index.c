@@ -14,8 +14,9 @@ typedef struct {
 } Scanner;
 
 const char *coco_id(const json_t *value, Arena *arena) {
-    if (json_is_integer(value))
-        return arena_printf(arena, "%lld", (long long)json_integer_value(value));
+    json_int_t number;
+    if (json_whole(value, &number))
+        return arena_printf(arena, "%lld", (long long)number);
     return json_is_string(value) ? arena_printf(arena, "%s", json_string_value(value)) : NULL;
 }
 
@@ -116,6 +117,7 @@ bool coco_index_add(CocoIndex *index, const char *name, Bytes file, Arena *arena
     Bytes text;
     if (!text_decode(file, arena, &text, error))
         return fail_in(error, "%s", name);
+    text = json_quote_odd_numbers(text, arena);
     const char *start = text.data;
     Scanner scanner = {index, name, start, start, start + text.size, arena, arena_child(arena)};
     return read_document(&scanner, error) || fail_in(error, "%s", name);

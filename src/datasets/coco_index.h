@@ -24,5 +24,9 @@ bool coco_index_add(CocoIndex *index, const char *name, Bytes file, Arena *arena
 /* Groups the items by image. */
 bool coco_index_finish(CocoIndex *index, Arena *arena, Error *error);
 
+static inline const CocoItem *coco_image(const CocoIndex *index, size_t image) {
+    return &index->items.items[index->images.items[image]];
+}
+
 /* An id, whether written as a number or as a string. NULL for anything else. */
 const char *coco_id(const json_t *value, Arena *arena);

@@ -105,9 +105,11 @@ static bool unpack_lengths(const char *text, Arena *arena, Lengths *lengths) {
 
 static bool encoded_runs(const json_t *encoded, Size size, Arena *arena, Runs *runs, Error *error) {
     json_int_t height, width;
-    json_t *counts;
-    if (!json_fields(encoded, error, "{s:[II], s:o}", "size", &height, &width, "counts", &counts))
+    json_t *rows, *columns, *counts;
+    if (!json_fields(encoded, error, "{s:[oo], s:o}", "size", &rows, &columns, "counts", &counts))
         return false;
+    if (!json_whole(rows, &height) || !json_whole(columns, &width))
+        return fail(error, "its `size` must be two whole numbers");
     if (width != size.width || height != size.height)
         return fail(error, "its mask is %lldx%lld, but the image is %dx%d", (long long)width,
                     (long long)height, size.width, size.height);
@@ -115,8 +117,8 @@ static bool encoded_runs(const json_t *encoded, Size size, Arena *arena, Runs *r
     if (json_is_string(counts) && !unpack_lengths(json_string_value(counts), arena, &lengths))
         return fail(error, "its `counts` is not valid run-length text");
     for (size_t i = 0; i < json_array_size(counts); i++) {
-        const json_t *length = json_array_get(counts, i);
-        PUSH(arena, lengths, json_is_integer(length) ? json_integer_value(length) : -1);
+        json_int_t length;
+        PUSH(arena, lengths, json_whole(json_array_get(counts, i), &length) ? length : -1);
     }
     int64_t at = 0;
     size_t used = 0;
@@ -133,10 +135,10 @@ static bool encoded_runs(const json_t *encoded, Size size, Arena *arena, Runs *r
 
 bool coco_mask_runs(const json_t *segmentation, Size size, Arena *arena, Runs *runs, Error *error) {
     *runs = (Runs){0};
-    if (json_is_object(segmentation))
+    if (json_object_size(segmentation))
         return encoded_runs(segmentation, size, arena, runs, error);
-    if (!json_is_array(segmentation))
-        return fail(error, "has no `segmentation`");
+    if (json_is_string(segmentation) || json_is_number(segmentation))
+        return fail(error, "`segmentation` must be polygons or run lengths");
     for (size_t i = 0; i < json_array_size(segmentation); i++)
         if (!polygon_runs(json_array_get(segmentation, i), size, arena, runs, error))
             return false;

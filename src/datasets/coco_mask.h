@@ -11,5 +11,6 @@ typedef struct {
 
 typedef LIST(Run) Runs;
 
-/* The pixels that pycocotools gives. The runs of different polygons may overlap. */
+/* The pixels that pycocotools gives. No `segmentation` is an empty mask. The runs of different
+ * polygons may overlap. */
 bool coco_mask_runs(const json_t *segmentation, Size size, Arena *arena, Runs *runs, Error *error);

@@ -2,7 +2,6 @@
 
 #include "base/numeric.h"
 #include "datasets/coco_mask.h"
-#include "image/codec.h"
 #include "image/orient.h"
 
 #include <ctype.h>
@@ -13,7 +12,7 @@
 enum { MOST_INSTANCES = 4096 };
 
 /* What InstaOrder says of two instances, the first against the second. */
-enum { NEARER = 1, DEPTH_GIVEN = 2, HIDES = 4 };
+enum { NEARER = 1, DEPTH_GIVEN = 2, HIDES = 4, RANGES_OVERLAP = 8 };
 
 typedef struct {
     const char *annotation;
@@ -21,12 +20,13 @@ typedef struct {
     Runs runs;
     size_t area;
     int32_t id;
-    bool crowd;
+    bool crowd; /* and to be left out */
 } Instance;
 
 typedef struct {
     Arena *arena;
     Size size;
+    bool keep_crowds;
     LIST(Instance) instances;
     uint8_t *relations; /* by id; NULL when InstaOrder has nothing on this image */
 } Scene;
@@ -40,11 +40,17 @@ static bool hides(const Scene *scene, int32_t front, int32_t behind) {
            !(*relation(scene, behind, front) & HIDES);
 }
 
-static bool read_image(Scene *scene, const json_t *json, CocoTruth *truth, Error *error) {
+static bool is_set(const json_t *json, const char *flag) {
+    const json_t *value = json_object_get(json, flag);
+    return json_is_true(value) || json_number_value(value) != 0;
+}
+
+static bool read_image(Scene *scene, const json_t *json, Error *error) {
     json_int_t width, height;
-    if (!json_fields(json, error, "{s:s, s:I, s:I}", "file_name", &truth->file_name, "width",
-                     &width, "height", &height) ||
-        !raster_check_size((size_t)MAX(width, 0), (size_t)MAX(height, 0), error))
+    if (!json_whole(json_object_get(json, "width"), &width) ||
+        !json_whole(json_object_get(json, "height"), &height))
+        return fail(error, "its `width` and `height` must be whole numbers");
+    if (!raster_check_size((size_t)MAX(width, 0), (size_t)MAX(height, 0), error))
         return false;
     scene->size = (Size){(int)width, (int)height};
     return true;
@@ -53,11 +59,10 @@ static bool read_image(Scene *scene, const json_t *json, CocoTruth *truth, Error
 static bool read_instance(Scene *scene, json_t *json, Error *error) {
     if (scene->instances.count == MOST_INSTANCES)
         return fail(error, "is past the limit of %d annotations", MOST_INSTANCES);
-    const json_t *crowd = json_object_get(json, "iscrowd");
     Instance instance = {.annotation = coco_id(json_object_get(json, "id"), scene->arena),
                          .json = json,
                          .id = (int32_t)scene->instances.count + 1,
-                         .crowd = json_is_true(crowd) || json_number_value(crowd) != 0};
+                         .crowd = !scene->keep_crowds && is_set(json, "iscrowd")};
     if (!instance.annotation)
         return fail(error, "an annotation has no `id`");
     if (!coco_mask_runs(json_object_get(json, "segmentation"), scene->size, scene->arena,
@@ -80,9 +85,10 @@ static bool read_place(const char **text, const int32_t *ids, size_t count, int3
     return *id != 0;
 }
 
-/* "0<2", "0=2" or "0<2 & 2<0". The numbers are places in `ids`. */
-static bool read_order(Scene *scene, const char *text, bool of_depth, const int32_t *ids,
-                       size_t count) {
+/* "0<2", "0=2" or "0<2 & 2<0". The numbers are places in `ids`. Each '<' marks its pair with
+ * `before`, and each pair gets `both_ways`. */
+static bool read_order(Scene *scene, const char *text, int before, int both_ways,
+                       const int32_t *ids, size_t count) {
     do {
         int32_t first, second;
         if (!read_place(&text, ids, count, &first) || (*text != '<' && *text != '='))
@@ -91,11 +97,9 @@ static bool read_order(Scene *scene, const char *text, bool of_depth, const int3
         if (!read_place(&text, ids, count, &second))
             return false;
         if (!tie)
-            *relation(scene, first, second) |= of_depth ? NEARER : HIDES;
-        if (of_depth) {
-            *relation(scene, first, second) |= DEPTH_GIVEN;
-            *relation(scene, second, first) |= DEPTH_GIVEN;
-        }
+            *relation(scene, first, second) |= before;
+        *relation(scene, first, second) |= both_ways;
+        *relation(scene, second, first) |= both_ways;
     } while (*text == '&' && ++text);
     return !*text;
 }
@@ -118,10 +122,13 @@ static bool read_orders(Scene *scene, const json_t *json, Error *error) {
     for (int of_depth = 0; of_depth < 2; of_depth++) {
         const json_t *items = json_object_get(json, of_depth ? "depth" : "occlusion");
         for (size_t i = 0; i < json_array_size(items); i++) {
+            const json_t *item = json_array_get(items, i);
             const char *text;
-            if (!json_fields(json_array_get(items, i), error, "{s:s}", "order", &text))
+            if (!json_fields(item, error, "{s:s}", "order", &text))
                 return false;
-            if (!read_order(scene, text, of_depth, ids, count))
+            int depth_marks = DEPTH_GIVEN | (is_set(item, "overlap") ? RANGES_OVERLAP : 0);
+            if (!read_order(scene, text, of_depth ? NEARER : HIDES, of_depth ? depth_marks : 0, ids,
+                            count))
                 return fail(error, "the order \"%s\" is malformed, or is outside `instance_ids`",
                             text);
         }
@@ -148,13 +155,17 @@ static LabelMap paint(const Scene *scene) {
     return label_map_orient(columns, ORIENTATION_TRANSPOSED, scene->arena);
 }
 
+/* Of two instances whose ranges of depth overlap, the nearer may be the hidden one, as is a table
+ * that reaches forward from under a cup. */
 static bool in_front(const Scene *scene, int32_t front, int32_t behind) {
-    uint8_t said = *relation(scene, front, behind);
-    return said & DEPTH_GIVEN ? said & NEARER && !(*relation(scene, behind, front) & NEARER)
-                              : hides(scene, front, behind);
+    uint8_t said = *relation(scene, front, behind), reverse = *relation(scene, behind, front);
+    if (!(said & DEPTH_GIVEN) || (said & RANGES_OVERLAP && (said | reverse) & HIDES))
+        return hides(scene, front, behind);
+    return said & NEARER && !(reverse & NEARER);
 }
 
-static json_t *describe(const Scene *scene, LabelMap mask) {
+static void describe(const Scene *scene, CocoTruth *truth) {
+    LabelMap mask = truth->mask;
     int32_t count = (int32_t)scene->instances.count;
     bool *visible = NEW_ZERO(scene->arena, bool, count + 1);
     for (size_t i = 0; i < PIXELS(mask); i++)
@@ -162,9 +173,14 @@ static json_t *describe(const Scene *scene, LabelMap mask) {
     json_t *instances = json_keep(scene->arena, json_array()),
            *order = json_keep(scene->arena, json_array());
     for (int32_t id = 1; id <= count; id++) {
+        const Instance *instance = &scene->instances.items[id - 1];
+        truth->outcomes[visible[id]       ? COCO_KEPT
+                        : !instance->area ? COCO_NO_MASK
+                        : instance->crowd ? COCO_CROWD
+                                          : COCO_COVERED]++;
         if (!visible[id])
             continue;
-        const json_t *json = scene->instances.items[id - 1].json;
+        const json_t *json = instance->json;
         json_array_append_new(instances, json_pack("{s:i, s:O, s:O*}", "id", id, "annotation",
                                                    json_object_get(json, "id"), "category_id",
                                                    json_object_get(json, "category_id")));
@@ -172,24 +188,25 @@ static json_t *describe(const Scene *scene, LabelMap mask) {
             if (visible[other] && in_front(scene, id, other))
                 json_array_append_new(order, json_pack("[i, i]", id, other));
     }
-    return json_keep(scene->arena, json_pack("{s:i, s:O, s:O*}", "void", 0, "instances", instances,
-                                             "order", json_array_size(order) ? order : NULL));
+    truth->notes =
+        json_keep(scene->arena, json_pack("{s:i, s:O, s:O*}", "void", 0, "instances", instances,
+                                          "order", json_array_size(order) ? order : NULL));
 }
 
-bool coco_truth(const CocoIndex *index, size_t image, Arena *arena, CocoTruth *truth,
-                Error *error) {
+bool coco_truth(const CocoIndex *index, size_t image, bool keep_crowds, Arena *arena,
+                CocoTruth *truth, Error *error) {
     size_t end =
         image + 1 < index->images.count ? index->images.items[image + 1] : index->items.count;
-    Scene scene = {.arena = arena};
+    Scene scene = {.arena = arena, .keep_crowds = keep_crowds};
     for (size_t i = index->images.items[image]; i < end; i++) {
         const CocoItem *item = &index->items.items[i];
         json_t *json = json_parse(item->text, arena, error);
-        if (!json || !(item->kind == COCO_IMAGE      ? read_image(&scene, json, truth, error)
+        if (!json || !(item->kind == COCO_IMAGE      ? read_image(&scene, json, error)
                        : item->kind == COCO_INSTANCE ? read_instance(&scene, json, error)
                                                      : read_orders(&scene, json, error)))
             return fail_in(error, "%s: image %s", item->file, item->image);
     }
-    truth->mask = paint(&scene);
-    truth->notes = describe(&scene, truth->mask);
+    *truth = (CocoTruth){.mask = paint(&scene)};
+    describe(&scene, truth);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/input_limits.h"
 #include "data/npy.h"
 #include "datasets/inspect.h"
+#include "image/signature.h"
 
 #include <math.h>
 
@@ -12,10 +13,8 @@ bool import_file(const char *path, SamplePart part, Arena *arena, NewSample *sam
     sample->sources[part] = path;
     if (!file_read(path, LIMIT_MEMBER_BYTES, arena, &file->bytes, error))
         return false;
-    enum { JPEG_START = 0xff };
-    int start = file->bytes.size ? *(const uint8_t *)file->bytes.data : 0;
     if (part == PART_PHOTO)
-        file->suffix = start == JPEG_START ? ".jpg" : ".png";
+        file->suffix = image_format(file->bytes) == FORMAT_JPEG ? ".jpg" : ".png";
     else if (part == PART_DEPTH)
         file->suffix = npy_is(file->bytes) ? ".depth.npy" : ".depth.png";
     else
@@ -50,7 +49,7 @@ NewFile depth_file(Plane metres, double depth_scale, Arena *arena) {
     uint16_t *levels = NEW(arena, uint16_t, PIXELS(metres));
     for (size_t i = 0; i < PIXELS(metres); i++) {
         double level = round(metres.values[i] * depth_scale);
-        levels[i] = level > 0 && level <= UINT16_MAX ? (uint16_t)level : 0;
+        levels[i] = level > 0 && level < UINT16_MAX ? (uint16_t)level : 0;
     }
     return (NewFile){".depth.png", png_from_levels(levels, metres.width, metres.height, arena)};
 }

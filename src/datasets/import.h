@@ -9,14 +9,17 @@ typedef enum { SPLIT_BOTH, SPLIT_TRAIN, SPLIT_TEST } NyuSplit;
 typedef struct {
     const char *const *sources;
     size_t source_count;
-    int split; /* nyu: a NyuSplit */
-    int frame; /* coco: a MapFrame */
+    int split;   /* nyu: a NyuSplit */
+    int frame;   /* coco: a MapFrame */
+    bool crowds; /* coco: they are instances like any other */
 } ImportSettings;
 
 typedef struct {
     size_t count;
     SampleMaker *make;
     const void *context;
+    /* What was left out, or NULL, once the samples are made. The function may be NULL too. */
+    const char *(*omissions)(const void *context, Arena *arena);
 } Import;
 
 /* Reads what it needs to list the samples. The arena owns the result. */

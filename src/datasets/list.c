@@ -247,6 +247,6 @@ bool import_list(const ImportSettings *settings, Arena *arena, Import *import, E
     for (size_t i = 0; i < settings->source_count; i++)
         if (!read_list(settings->sources[i], arena, &listing, error))
             return false;
-    *import = (Import){listing.count, make_listed, listing.items};
+    *import = (Import){listing.count, make_listed, listing.items, NULL};
     return assign_keys(listing, arena, error);
 }

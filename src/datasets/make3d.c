@@ -131,6 +131,6 @@ bool import_make3d(const ImportSettings *settings, Arena *arena, Import *import,
             return fail(error, "%s: has no depth_sph_corr-%s.mat of its own", files[i].path,
                         files[i].id);
     }
-    *import = (Import){count / 2, make_pair, files};
+    *import = (Import){count / 2, make_pair, files, NULL};
     return true;
 }

@@ -1,6 +1,7 @@
 #include "datasets/matlab.h"
 
 #include "base/input_limits.h"
+#include "datasets/mat73.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,7 +18,7 @@ static void note_complaint(int level, const char *message) {
 
 /* matio reads zeros past the end of a version 5 file, so the lengths of its elements are checked.
  */
-static bool is_whole(const char *path) {
+static bool version_5_is_whole(const char *path) {
     enum { ORDER_MARK = 126, NATIVE_ORDER = 'M' << 8 | 'I' };
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -31,6 +32,16 @@ static bool is_whole(const char *path) {
     }
     fclose(file);
     return whole;
+}
+
+static bool is_hdf5(MatFile file) {
+    return Mat_GetVersion(file.file) == MAT_FT_MAT73;
+}
+
+static bool is_whole(MatFile file) {
+    return is_hdf5(file)
+               ? mat73_opens(file.path)
+               : Mat_GetVersion(file.file) != MAT_FT_MAT5 || version_5_is_whole(file.path);
 }
 
 static void close_file(void *file) {
@@ -47,24 +58,22 @@ bool mat_open(const char *path, Arena *arena, MatFile *file, Error *error) {
     if (access(path, R_OK))
         return fail(error, "%s: %s", path, strerror(errno));
     file->path = path;
-    size_t variables = 0;
 #pragma omp critical(matio)
     {
         /* The cast suits both older headers, whose `message` is not const, and newer ones. */
         Mat_LogInitFunc("strata", __extension__(void *) note_complaint);
         file->file = Mat_Open(path, MAT_ACC_RDONLY);
-        /* A cut HDF5 file opens, but shows no variables. */
-        if (file->file)
-            Mat_GetDir(file->file, &variables);
     }
     if (file->file)
         arena_defer(arena, close_file, file->file);
-    if (!variables || (Mat_GetVersion(file->file) == MAT_FT_MAT5 && !is_whole(path)))
+    if (!file->file || !is_whole(*file))
         return fail(error, "%s: is not a MAT file, or is cut short", path);
     return true;
 }
 
 static matvar_t *describe(MatFile file, const char *name) {
+    if (is_hdf5(file) && !mat73_has(file.path, name))
+        return NULL;
     matvar_t *variable;
 #pragma omp critical(matio)
     variable = Mat_VarReadInfo(file.file, name);
@@ -84,9 +93,8 @@ bool mat_find(MatFile file, const char *name, Arena *arena, MatArray *array, Err
         return fail(error, "%s: has no variable `%s`", file.path, name);
     arena_defer(arena, free_variable, variable);
     /* matio misses the class in HDF5 files whose writer pads texts otherwise than MATLAB does. */
-    bool numeric =
-        (variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64) ||
-        (variable->class_type == MAT_C_EMPTY && Mat_GetVersion(file.file) == MAT_FT_MAT73);
+    bool numeric = (variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64) ||
+                   (variable->class_type == MAT_C_EMPTY && is_hdf5(file));
     if (!numeric || variable->isComplex || variable->rank > MAT_MAX_RANK)
         return fail(error, "%s: `%s` is not an array of real numbers", file.path, name);
     /* It converts what it reads to the variable's class. */
@@ -124,22 +132,32 @@ bool mat_slice(const MatArray *array, int axis, size_t index, Arena *arena, floa
     return true;
 }
 
+/* NULL for an empty text. */
+static const char *as_ascii(const void *units, size_t unit_size, size_t length, Arena *arena) {
+    char *text = NEW_ZERO(arena, char, length + 1);
+    for (size_t i = 0; i < length; i++) {
+        int code = unit_size == 1 ? ((const uint8_t *)units)[i] : ((const uint16_t *)units)[i];
+        text[i] = (char)(code < 128 ? code : '?');
+    }
+    return *text ? text : NULL;
+}
+
 static const char *text_of(const matvar_t *cell, Arena *arena) {
     if (!cell || cell->class_type != MAT_C_CHAR || !cell->data || cell->data_size < 1 ||
         cell->data_size > 2)
         return NULL;
-    size_t length = cell->nbytes / (size_t)cell->data_size;
-    char *text = NEW_ZERO(arena, char, length + 1);
-    for (size_t i = 0; i < length; i++) {
-        int code = cell->data_size == 1 ? ((const uint8_t *)cell->data)[i]
-                                        : ((const uint16_t *)cell->data)[i];
-        text[i] = (char)(code < 128 ? code : '?');
-    }
-    return text;
+    size_t unit_size = (size_t)cell->data_size;
+    return as_ascii(cell->data, unit_size, cell->nbytes / unit_size, arena);
 }
 
 const char **mat_texts(MatFile file, const char *name, size_t count, Arena *arena) {
     const char **texts = NEW_ZERO(arena, const char *, count);
+    if (is_hdf5(file)) {
+        const Mat73Text *found = mat73_texts(file.path, name, count, arena);
+        for (size_t i = 0; i < count; i++)
+            texts[i] = as_ascii(found[i].units, sizeof *found->units, MAT73_LONGEST_TEXT, arena);
+        return texts;
+    }
     matvar_t *cells;
 #pragma omp critical(matio)
     cells = Mat_VarRead(file.file, name);

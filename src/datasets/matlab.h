@@ -1,4 +1,5 @@
-/* Arrays of numbers in MATLAB files, through matio. Errors name the file. Threads may share a file.
+/* Arrays of numbers in MATLAB files, through matio. Errors name the file. Threads may call
+ * mat_slice at once.
  */
 #pragma once
 

@@ -166,6 +166,6 @@ bool import_nyu(const ImportSettings *settings, Arena *arena, Import *import, Er
     if (!open_frames(nyu, files[labelled], arena, error) ||
         !choose_frames(nyu, count == 2 ? &files[!labelled] : NULL, settings->split, arena, error))
         return false;
-    *import = (Import){nyu->frames.count, make_frame, nyu};
+    *import = (Import){nyu->frames.count, make_frame, nyu, NULL};
     return true;
 }

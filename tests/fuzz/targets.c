@@ -37,13 +37,12 @@ static bool fuzz_coco(Bytes input, Arena *arena, Error *error) {
     bool done = coco_index_add(&index, "input", input, arena, error) &&
                 coco_index_finish(&index, arena, error);
     for (size_t i = 0; done && i < index.images.count; i++) {
-        const json_t *image =
-            json_parse(index.items.items[index.images.items[i]].text, arena, error);
-        json_int_t width = json_integer_value(json_object_get(image, "width"));
-        json_int_t height = json_integer_value(json_object_get(image, "height"));
+        const json_t *image = json_parse(coco_image(&index, i)->text, arena, error);
+        double width = json_number_value(json_object_get(image, "width"));
+        double height = json_number_value(json_object_get(image, "height"));
         CocoTruth truth;
         if (MAX(width, height) <= LARGEST_SIDE)
-            done = coco_truth(&index, i, arena, &truth, error);
+            done = coco_truth(&index, i, false, arena, &truth, error);
     }
     return done;
 }
