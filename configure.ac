@@ -35,7 +35,11 @@ AS_IF([test "$with_mpi" != no], [
   STRATA_MPI
   STRATA_MODULE([BLAS], [openblas], [libopenblas-openmp-dev])
   STRATA_MODULE([LAPACKE], [lapacke], [liblapacke-dev])
-  STRATA_MODULE([MATIO], [matio hdf5], [libmatio-dev libhdf5-dev])
+  STRATA_MODULE([MATIO], [matio], [libmatio-dev])
+  # Many builds of HDF5 have no pkg-config file.
+  PKG_CHECK_MODULES([HDF5], [hdf5], [],
+    [AC_CHECK_LIB([hdf5], [H5Fopen], [HDF5_LIBS=-lhdf5], [STRATA_NEED([hdf5], [libhdf5-dev])])])
+  MATIO_CFLAGS="$MATIO_CFLAGS $HDF5_CFLAGS" MATIO_LIBS="$MATIO_LIBS $HDF5_LIBS"
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [STRATA_NEED([libcsv], [libcsv-dev])])])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])

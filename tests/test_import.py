@@ -153,6 +153,15 @@ def test_lists_as_spreadsheets_save_them(tmp_path, separator, encoding, ending, 
     assert np.array_equal(second["photo"], picture(1)) and "depth" not in second
 
 
+def test_a_list_from_r(tmp_path):
+    write_set(
+        tmp_path,
+        CAPTURES | {"list.csv": b'"","photo","depth","fx","stage","scene"\n"1","m.png",NA,NA,NA,"NA"\n'},
+    )
+    sample = imported(tmp_path, "list", "list.csv")["m"]
+    assert sample["notes"] == {"scene": "NA"} and "depth" not in sample
+
+
 def test_a_list_keeps_points_units_and_views(tmp_path):
     text = b'photo,points,Relative,depth unit,view_degrees\nm.png,"[[1,2,3.5],[4,5,null]]",TRUE,mm,61.5\n'
     write_set(tmp_path, CAPTURES | {"list.csv": text})

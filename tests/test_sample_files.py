@@ -157,7 +157,7 @@ def test_exif_is_believed_only_where_it_fits_the_picture(tmp_path, tags, focal):
     "files, camera",
     [
         ({"a.jpg": JPEG}, [0, 0, 23.5, 15.5]),
-        ({"a.jpg": JPEG, "a.json": {"fx": 40, "cy": 12, "cx": None}}, [40, 40, 23.5, 12]),
+        ({"a.jpg": JPEG, "a.json": {"fx": 40, "cy": 12, "cx": None, "fy": np.nan}}, [40, 40, 23.5, 12]),
         *(
             ({"a.jpg": JPEG, "a.json": notes}, [40, 41, 23, 16])
             for notes in (
@@ -423,7 +423,7 @@ BAD_FILES = [
     ("a.json", {"void": -1}, "whole number"),
     ("a.json", {"fx": "50"}, "`fx` must be a number"),
     ("a.json", {"fx": 0.8}, "not in pixels"),
-    ("a.json", {"fx": np.nan}, "`fx` must be a number"),
+    ("a.json", {"fx": np.inf}, "`fx` must be a number"),
     ("a.json", {"K": [[40, 0, 23], [0, 41, 16], [1, 1, 1]]}, "`K` must be [[fx"),
     ("a.json", {"fx": 80, "cx": 35.5, "cy": 23.5}, "a photograph of about 72x48"),
     ("a.json", {"fx": 20, "cx": 11.5, "cy": 7.5}, "a photograph of about 24x16"),

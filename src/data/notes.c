@@ -15,10 +15,14 @@ const char *scene_kind_name(SceneKind kind) {
     return kind == KIND_NATURAL ? "natural" : "man-made";
 }
 
-/* null is the same as absent. */
+static bool says(const json_t *value, const char *text) {
+    return json_is_string(value) && !strcasecmp(json_string_value(value), text);
+}
+
+/* null is the same as absent, and so is the NaN that pandas writes for it. */
 static const json_t *field(const json_t *json, const char *name) {
     const json_t *value = json_object_get(json, name);
-    return json_is_null(value) ? NULL : value;
+    return json_is_null(value) || says(value, "NaN") ? NULL : value;
 }
 
 static bool read_number(const json_t *json, const char *name, double *number, Error *error) {
@@ -121,10 +125,6 @@ static bool read_name(const json_t *json, const char *name, Arena *arena, const 
     *text = json_is_number(value) ? arena_printf(arena, "%.17g", json_number_value(value))
                                   : json_string_value(value);
     return !value || *text || fail(error, "`%s` must be text", name);
-}
-
-static bool says(const json_t *value, const char *text) {
-    return json_is_string(value) && !strcasecmp(json_string_value(value), text);
 }
 
 static bool read_kind(Notes *notes, Error *error) {

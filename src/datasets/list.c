@@ -140,6 +140,14 @@ static const char *resolve(const char *cell, const char *list, Arena *arena) {
     return path;
 }
 
+/* R and pandas may write a missing value so. A key, a scene or a user's own column may mean it. */
+static bool is_missing(Column column, const char *cell) {
+    bool is_free_text =
+        column.kind == COLUMN_KEY || column.kind == COLUMN_OTHER || !strcmp(column.name, "scene");
+    return !*cell ||
+           (!is_free_text && (spells(cell, "na") || spells(cell, "n/a") || spells(cell, "nan")));
+}
+
 static bool read_row(const char *path, const Table *table, const TableRow *row, Arena *arena,
                      Listed *listed, Error *error) {
     json_t *notes = json_keep(arena, json_object()), *value;
@@ -148,7 +156,7 @@ static bool read_row(const char *path, const Table *table, const TableRow *row, 
         const char *cell = row->cells.items[i];
         Column column = column_named(table_cell(&table->header, i));
         /* An unnamed first column is the row index that pandas and R write. */
-        if (!*cell || (!*column.name && i == 0))
+        if (is_missing(column, cell) || (!*column.name && i == 0))
             continue;
         if (!*column.name)
             return fail(error, "\"%s\" is in column %zu, which has no name in the header", cell,

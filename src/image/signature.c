@@ -54,7 +54,7 @@ bool wrong_format(Bytes file, const char *wanted, Error *error) {
         if (known->name == VIDEO)
             return fail(error,
                         "is a video: save its frames as %s first, as with `ffmpeg -i VIDEO "
-                        "frames/%%06d.png`",
+                        "frame-%%06d.png`",
                         wanted);
         return fail(error, "is %s, which is unsupported: it must be %s", known->name, wanted);
     }
