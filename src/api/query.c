@@ -3,7 +3,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
-#include "data/census.h"
+#include "data/mask_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +104,7 @@ static bool take_segments(const strata_options *options, Arena *arena, Query *qu
     if (copy_ids(options->segments, PIXELS(query->segments), query->segments.ids) & ~LARGEST_ID)
         return fail(error, "a segment's id is not from 0 to %d", LARGEST_ID);
     IdSet present;
-    return mask_census(query->segments, arena, &present, error) || fail_in(error, "the mask");
+    return mask_check(query->segments, arena, &present, error) || fail_in(error, "the mask");
 }
 
 static bool take_anchors(const strata_options *options, Arena *arena, Query *query, Error *error) {

@@ -10,7 +10,7 @@ typedef struct {
     Member member;
     size_t argument;
     NameParts parts;
-} Indexed;
+} IndexedFile;
 
 typedef struct {
     Arena *arena;
@@ -33,7 +33,7 @@ static void add_stray(Index *index, const Member *member, const char *cause) {
          arena_printf(index->arena, "%s: %s", label(index, member), cause));
 }
 
-static int compare_keys(const Indexed *a, const Indexed *b) {
+static int compare_keys(const IndexedFile *a, const IndexedFile *b) {
     if (a->argument != b->argument)
         return COMPARE(a->argument, b->argument);
     int order =
@@ -42,7 +42,7 @@ static int compare_keys(const Indexed *a, const Indexed *b) {
 }
 
 static int by_key_then_role(const void *first, const void *second) {
-    const Indexed *a = first, *b = second;
+    const IndexedFile *a = first, *b = second;
     int order = compare_keys(a, b);
     order = order ? order : COMPARE(a->parts.role, b->parts.role);
     order =
@@ -53,7 +53,8 @@ static int by_key_then_role(const void *first, const void *second) {
 }
 
 /* Why a file cannot join a sample, or NULL. */
-static const char *objection(const Index *index, const Indexed *file, const DatasetEntry *entry) {
+static const char *objection(const Index *index, const IndexedFile *file,
+                             const DatasetEntry *entry) {
     const Location *location = &file->member.location;
     const Member *rival = entry->members[file->parts.role];
     if (name_escapes(file->member.name))
@@ -67,11 +68,11 @@ static const char *objection(const Index *index, const Indexed *file, const Data
 }
 
 /* `files` share a key, and are sorted by role. */
-static void index_sample(Index *index, const Indexed *files, size_t count) {
+static void index_sample(Index *index, const IndexedFile *files, size_t count) {
     bool has_photo = files[0].parts.role == PART_PHOTO;
     size_t faults_before = index->faults.count;
     DatasetEntry entry = {.source = files[0].member.source, .seekable = true};
-    for (const Indexed *file = files; file < files + count; file++) {
+    for (const IndexedFile *file = files; file < files + count; file++) {
         const Member *member = &file->member;
         int role = file->parts.role;
         const char *cause = has_photo && role < PART_COUNT ? objection(index, file, &entry) : NULL;
@@ -111,7 +112,7 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
     for (size_t source = 0; source < index->sources.count; source++)
         for (Bytes rest = listings[source]; listing_next(&rest, &member);)
             count++;
-    Indexed *files = NEW(index->arena, Indexed, count);
+    IndexedFile *files = NEW(index->arena, IndexedFile, count);
     count = 0;
     for (member.source = 0; member.source < index->sources.count; member.source++) {
         const Source *source = &index->sources.items[member.source];
@@ -120,7 +121,7 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
         while (listing_next(&rest, &member)) {
             NameParts parts = member_parts(&member);
             if (source->kind == SOURCE_PHOTO || parts.role != ROLE_IGNORED)
-                files[count++] = (Indexed){member, source->argument, parts};
+                files[count++] = (IndexedFile){member, source->argument, parts};
             index->entries.capacity += parts.role == PART_PHOTO;
         }
     }

@@ -1,7 +1,7 @@
 #include "data/sample.h"
 
 #include "base/numeric.h"
-#include "data/census.h"
+#include "data/mask_check.h"
 #include "data/npy.h"
 #include "image/orient.h"
 
@@ -154,7 +154,7 @@ bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Err
     if (!mask_decode(sample->files[PART_SEGMENTS].bytes, arena, segments, error) ||
         !map_orientation(sample, PART_SEGMENTS, segments->width, segments->height, &orientation,
                          error) ||
-        !mask_census(*segments, arena, &present, error))
+        !mask_check(*segments, arena, &present, error))
         return fail_in_part(sample, PART_SEGMENTS, error);
     *segments = label_map_orient(*segments, orientation, arena);
     return check_named_segments(&sample->notes, present, error) ||

@@ -58,10 +58,10 @@ typedef struct {
     Arena arena;
     Sample sample;
     int missing;
-} Partial;
+} PartialSample;
 
 typedef struct {
-    Partial *partial;
+    PartialSample *partial;
     bool put_off, visited;
 } EntryState;
 
@@ -97,7 +97,7 @@ static void drop_partial(EntryState *state) {
 }
 
 /* The entry's sample, or NULL if there is no room for it in this pass. */
-static Partial *admit(Stream *stream, size_t index) {
+static PartialSample *admit(Stream *stream, size_t index) {
     EntryState *state = &stream->states[index];
     const DatasetEntry *entry = &stream->dataset->entries[index];
     if (state->partial || state->put_off)
@@ -166,7 +166,7 @@ static bool complete(Stream *stream, size_t index, Error *error) {
 }
 
 static bool serve(Stream *stream, Request request, Error *error) {
-    Partial *partial = admit(stream, request.entry);
+    PartialSample *partial = admit(stream, request.entry);
     if (!partial)
         return true;
     if (is_streamed(request.member)) {

@@ -10,7 +10,7 @@ enum { BATCH_SAMPLES_A_THREAD = 64, BATCH_BYTES_A_THREAD = 1 << 23 };
 typedef struct {
     size_t entry;
     Sample *sample; /* NULL: to be fetched */
-} Waiting;
+} PendingSample;
 
 typedef struct {
     const Dataset *dataset;
@@ -18,13 +18,13 @@ typedef struct {
     SampleBody *body;
     void *context;
     Arena arena, batch_arena;
-    LIST(Waiting) batch;
+    LIST(PendingSample) batch;
     size_t batch_bytes;
 } Visit;
 
 static bool visit_waiting(void *context, size_t index, Arena *scratch, Error *error) {
     const Visit *visit = context;
-    Waiting waiting = visit->batch.items[index];
+    PendingSample waiting = visit->batch.items[index];
     Sample fetched = {0};
     if (!waiting.sample && dataset_fetch(visit->dataset, waiting.entry, scratch, &fetched, error))
         waiting.sample = &fetched;
@@ -51,7 +51,7 @@ static bool hold_streamed(void *context, size_t entry, const Sample *streamed, E
         file->bytes.data = arena_copy(arena, file->bytes.data, file->bytes.size, 1);
         visit->batch_bytes += file->bytes.size;
     }
-    PUSH(&visit->arena, visit->batch, (Waiting){entry, sample});
+    PUSH(&visit->arena, visit->batch, (PendingSample){entry, sample});
     size_t threads = (size_t)omp_get_max_threads();
     bool has_room =
         visit->batch.count < threads * BATCH_SAMPLES_A_THREAD &&
@@ -67,7 +67,7 @@ static bool visit_all(void *context, Error *error) {
         if (visit->wanted && !visit->wanted[entry])
             continue;
         if (dataset->entries[entry].seekable)
-            PUSH(&visit->arena, visit->batch, (Waiting){entry, NULL});
+            PUSH(&visit->arena, visit->batch, (PendingSample){entry, NULL});
         else
             streamed[entry] = true;
     }

@@ -43,9 +43,9 @@ typedef struct {
     const char *place; /* "list.csv: row 3" */
     const char *key, *paths[PART_COUNT];
     const json_t *notes;
-} Listed;
+} ListedSample;
 
-typedef LIST(Listed) Listing;
+typedef LIST(ListedSample) Listing;
 
 /* "Mean depth" is mean_depth. */
 static bool spells(const char *cell, const char *name) {
@@ -149,7 +149,7 @@ static bool is_missing(Column column, const char *cell) {
 }
 
 static bool read_row(const char *path, const Table *table, const TableRow *row, Arena *arena,
-                     Listed *listed, Error *error) {
+                     ListedSample *listed, Error *error) {
     json_t *notes = json_keep(arena, json_object()), *value;
     listed->notes = notes;
     for (size_t i = 0; i < row->cells.count; i++) {
@@ -199,7 +199,7 @@ static bool read_list(const char *path, Arena *arena, Listing *listing, Error *e
     if (!table.rows.count)
         return fail(error, "%s: has no rows below its header", path);
     for (const TableRow *row = table.rows.items; row < table.rows.items + table.rows.count; row++) {
-        Listed listed = {.place = arena_printf(arena, "%s: row %zu", path, row->number)};
+        ListedSample listed = {.place = arena_printf(arena, "%s: row %zu", path, row->number)};
         if (!read_row(path, &table, row, arena, &listed, error))
             return fail_in(error, "%s", listed.place);
         PUSH(arena, *listing, listed);
@@ -221,7 +221,7 @@ static bool assign_keys(Listing listing, Arena *arena, Error *error) {
     }
     json_t *rows = json_keep(arena, json_object());
     for (size_t i = 0; i < listing.count; i++) {
-        Listed *listed = &listing.items[i];
+        ListedSample *listed = &listing.items[i];
         const char *name = names[i] + shared;
         while (name_escapes(name))
             name = strchr(name, '/') + 1;
@@ -239,7 +239,7 @@ static bool assign_keys(Listing listing, Arena *arena, Error *error) {
 
 static bool make_listed(const void *context, size_t index, Arena *arena, NewSample *sample,
                         Error *error) {
-    Listed listed = ((const Listed *)context)[index];
+    ListedSample listed = ((const ListedSample *)context)[index];
     sample->key = listed.key;
     for (int part = 0; part < PART_COUNT; part++)
         if (listed.paths[part] && !import_file(listed.paths[part], part, arena, sample, error))

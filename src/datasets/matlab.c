@@ -61,7 +61,7 @@ bool mat_open(const char *path, Arena *arena, MatFile *file, Error *error) {
 #pragma omp critical(matio)
     {
         /* The cast suits both older headers, whose `message` is not const, and newer ones. */
-        Mat_LogInitFunc("strata", __extension__(void *) note_complaint);
+        __extension__ Mat_LogInitFunc("strata", (void *)note_complaint);
         file->file = Mat_Open(path, MAT_ACC_RDONLY);
     }
     if (file->file)

@@ -7,8 +7,8 @@ typedef struct {
     uint8_t red, green, blue;
 } Rgb;
 
-/* A picture for a person needs no more pixels than this, whatever the photograph has. */
-/* Photographs are slow to deflate, so a picture that stands beside one is smaller. */
+/* A picture for a person needs no more pixels than this, whatever the photograph has.
+ * Photographs are slow to deflate, so a picture that stands beside one is smaller. */
 enum { PREVIEW_PIXELS = 640 * 480, PANEL_PIXELS = 320 * 240 };
 
 Image image_filled(Arena *arena, int width, int height, Rgb colour);

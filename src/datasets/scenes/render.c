@@ -8,7 +8,7 @@ static Vec rough_normal(const Hit *hit) {
     const Solid *solid = hit->solid;
     if (solid->shape != SHAPE_RIDGE && solid->shape != SHAPE_CROWN)
         return hit->normal;
-    Spot spot = hit->spot;
+    TexturePoint spot = hit->spot;
     spot.seed ^= 0xB0B;
     spot.v /= solid->shape == SHAPE_RIDGE ? 1.6F : 1;
     float tilt = fractal_noise(spot, solid->half.y / 2, 0.7F);

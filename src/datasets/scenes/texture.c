@@ -54,7 +54,7 @@ KERNEL static float sum_octaves(float u, float v, float resolved, float persiste
     return 0.7F * sum;
 }
 
-float fractal_noise(Spot spot, float size, float persistence) {
+float fractal_noise(TexturePoint spot, float size, float persistence) {
     return sum_octaves(spot.u / size, spot.v / size, size / spot.blur, persistence, spot.seed);
 }
 
@@ -73,13 +73,13 @@ static float stripes(float position, float period, float share, float blur) {
 }
 
 /* A value for each cell of a grid, fading as the cells shrink under a pixel. */
-static float cell_shade(Spot spot, float width, float height) {
+static float cell_shade(TexturePoint spot, float width, float height) {
     float shade = lattice(whole_below(spot.u / width), whole_below(spot.v / height), spot.seed);
     return shade * MIN(MIN(width, height) / spot.blur, 1);
 }
 
 /* Bricks, tiles or boards, with every second course shifted. */
-static Vec courses(const Material *material, Spot spot, float width, float height) {
+static Vec courses(const Material *material, TexturePoint spot, float width, float height) {
     spot.v += (float)(whole_below(spot.u / width) & (int)(spot.seed & 1)) * height / 2;
     float face = stripes(spot.u, width, 0.94F, spot.blur) *
                  stripes(spot.v, height, 1 - 0.06F * width / height, spot.blur);
@@ -87,7 +87,7 @@ static Vec courses(const Material *material, Spot spot, float width, float heigh
     return vec_mix(material->accent, colour, face);
 }
 
-static Vec shelves(const Material *material, Spot spot) {
+static Vec shelves(const Material *material, TexturePoint spot) {
     float height = material->size, width = height / 6;
     float shade = cell_shade(spot, width, height);
     spot.seed++;
@@ -97,7 +97,7 @@ static Vec shelves(const Material *material, Spot spot) {
     return vec_mix(material->colour, inside, stripes(spot.v, height, 0.88F, spot.blur));
 }
 
-static Vec facade(const Material *material, Spot spot) {
+static Vec facade(const Material *material, TexturePoint spot) {
     float storey = material->size, bay = storey * (0.8F + 0.3F * lattice(0, 0, spot.seed));
     float share = 0.55F + 0.2F * lattice(1, 0, spot.seed);
     bool shop = spot.v < storey && spot.seed % 3;
@@ -111,7 +111,7 @@ static Vec facade(const Material *material, Spot spot) {
     return vec_mix(vec_scale(material->colour, 1 - 0.5F * ledge), glass, window);
 }
 
-static Vec road(const Material *material, Spot spot) {
+static Vec road(const Material *material, TexturePoint spot) {
     float lane = material->size;
     float paint =
         stripes(spot.u, lane, 0.04F, spot.blur / 3) * stripes(spot.v, 3 * lane, 0.4F, spot.blur);
@@ -120,7 +120,7 @@ static Vec road(const Material *material, Spot spot) {
     return vec_mix(vec_scale(material->colour, wear), material->accent, paint);
 }
 
-static Vec pattern_colour(const Material *material, Spot spot) {
+static Vec pattern_colour(const Material *material, TexturePoint spot) {
     float size = material->size;
     switch (material->pattern) {
     case PATTERN_TILES:
@@ -144,7 +144,7 @@ static Vec pattern_colour(const Material *material, Spot spot) {
     }
 }
 
-Vec material_colour(const Material *material, Spot spot) {
+Vec material_colour(const Material *material, TexturePoint spot) {
     Vec colour = pattern_colour(material, spot);
     spot.seed += MOST_OCTAVES;
     float detail = fractal_noise(spot, material->size / 2, 0.95F);
@@ -153,8 +153,8 @@ Vec material_colour(const Material *material, Spot spot) {
 
 Vec sky_colour(const World *world, Vec direction) {
     float rise = MAX(direction.y, 0), layer = 1 / (rise + 0.12F);
-    Spot spot = {direction.x * layer, direction.z * layer, 2 * layer * layer / world->focal,
-                 (uint32_t)world->random.state};
+    TexturePoint spot = {direction.x * layer, direction.z * layer, 2 * layer * layer / world->focal,
+                         (uint32_t)world->random.state};
     float density = fractal_noise(spot, 1.1F, 0.55F) + 2 * world->cloud_cover - 1;
     Vec clear = vec_mix(world->haze, world->zenith, rise / (rise + 0.12F) * 1.25F);
     Vec cloud = vec_scale(vec_mix(world->haze, (Vec){1, 1, 1}, 0.6F),

@@ -8,13 +8,13 @@
 typedef struct {
     float u, v, blur;
     uint32_t seed;
-} Spot;
+} TexturePoint;
 
 /* Value noise, within about +-1, summed over wavelengths from `size` down to the blur. Each octave
  * has `persistence` times the amplitude of the one before. */
-float fractal_noise(Spot spot, float size, float persistence);
+float fractal_noise(TexturePoint spot, float size, float persistence);
 
-Vec material_colour(const Material *material, Spot spot);
+Vec material_colour(const Material *material, TexturePoint spot);
 
 /* Haze, blue and clouds along a unit direction. */
 Vec sky_colour(const World *world, Vec direction);

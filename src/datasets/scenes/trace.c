@@ -46,7 +46,7 @@ static float meet_ball(const Solid *solid, Ray ray, Vec *normal) {
     if (inside <= 0)
         return INFINITY;
     if (solid->shape == SHAPE_CROWN && inside < 0.8F) {
-        Spot spot = {passing.x, passing.y, 0.04F, solid->seed};
+        TexturePoint spot = {passing.x, passing.y, 0.04F, solid->seed};
         if (inside < 0.38F + 0.45F * fractal_noise(spot, 0.5F, 0.8F))
             return INFINITY;
     }
@@ -61,7 +61,7 @@ static float meet_ridge(const Solid *solid, Ray ray, Vec *normal) {
     if (!(distance > 0 && fabsf(point.x) < 1 && fabsf(point.y) < 1))
         return INFINITY;
     float height = 2 * solid->half.y;
-    Spot spot = {point.x * solid->half.x, 0, height / 200, solid->seed};
+    TexturePoint spot = {point.x * solid->half.x, 0, height / 200, solid->seed};
     float skyline = (1 - point.x * point.x) * (0.7F + 0.3F * fractal_noise(spot, height, 0.5F));
     *normal = (Vec){0, 1, -1};
     return point.y < 2 * skyline - 1 ? distance : INFINITY;
@@ -74,12 +74,12 @@ static float meet(const Solid *solid, Ray ray, Vec *normal) {
                                          : meet_ball(solid, own, normal);
 }
 
-static const Solid *first_met(const World *world, const Sieve *sieve, Bands bands, Ray ray,
+static const Solid *first_met(const World *world, const BandIndex *band_index, Bands bands, Ray ray,
                               float *distance, Vec *normal) {
     const Solid *first = NULL;
     *distance = INFINITY;
-    for (int word = 0; word < SIEVE_WORDS; word++) {
-        uint64_t bits = sieve->columns[bands.column][word] & sieve->rows[bands.row][word];
+    for (int word = 0; word < INDEX_WORDS; word++) {
+        uint64_t bits = band_index->columns[bands.column][word] & band_index->rows[bands.row][word];
         for (; bits; bits &= bits - 1) {
             const Solid *solid = &world->solids[64 * word + __builtin_ctzll(bits)];
             Vec facing = {0};
@@ -93,7 +93,7 @@ static const Solid *first_met(const World *world, const Sieve *sieve, Bands band
 
 /* Bands cover the whole line, and are narrowest within about 1 of the origin. */
 static int band_of(float position) {
-    return MIN((int)(SIEVE_BANDS / 2.0F * (1 + position / (1 + fabsf(position)))), SIEVE_BANDS - 1);
+    return MIN((int)(INDEX_BANDS / 2.0F * (1 + position / (1 + fabsf(position)))), INDEX_BANDS - 1);
 }
 
 static Bands camera_bands(const Tracer *tracer, Vec direction) {
@@ -108,16 +108,16 @@ static Bands sun_bands(const Tracer *tracer, Vec point) {
                    band_of(zoom * vec_dot(point, tracer->sun_up))};
 }
 
-static void sieve_add(Sieve *sieve, int solid, const Bands corners[8]) {
+static void band_index_add(BandIndex *band_index, int solid, const Bands corners[8]) {
     Bands low = corners[0], high = corners[0];
     for (int i = 1; i < 8; i++) {
         low = (Bands){MIN(low.column, corners[i].column), MIN(low.row, corners[i].row)};
         high = (Bands){MAX(high.column, corners[i].column), MAX(high.row, corners[i].row)};
     }
     for (int column = low.column; column <= high.column; column++)
-        sieve->columns[column][solid / 64] |= UINT64_C(1) << solid % 64;
+        band_index->columns[column][solid / 64] |= UINT64_C(1) << solid % 64;
     for (int row = low.row; row <= high.row; row++)
-        sieve->rows[row][solid / 64] |= UINT64_C(1) << solid % 64;
+        band_index->rows[row][solid / 64] |= UINT64_C(1) << solid % 64;
 }
 
 static void tracer_add(Tracer *tracer, int index) {
@@ -134,11 +134,11 @@ static void tracer_add(Tracer *tracer, int index) {
         lit[i] = sun_bands(tracer, corner);
     }
     if (behind) /* its outline is unbounded */
-        seen[0] = (Bands){0, 0}, seen[1] = (Bands){SIEVE_BANDS - 1, SIEVE_BANDS - 1};
+        seen[0] = (Bands){0, 0}, seen[1] = (Bands){INDEX_BANDS - 1, INDEX_BANDS - 1};
     if (behind < 8)
-        sieve_add(&tracer->seen, index, seen);
+        band_index_add(&tracer->seen, index, seen);
     if (solid->casts_shadow)
-        sieve_add(&tracer->lit, index, lit);
+        band_index_add(&tracer->lit, index, lit);
 }
 
 void tracer_prepare(Tracer *tracer, const World *world) {
@@ -158,9 +158,10 @@ void tracer_prepare(Tracer *tracer, const World *world) {
 }
 
 /* Texture coordinates: along a box's face, or as the camera sees a rounded solid. */
-static Spot spot_on(const Tracer *tracer, const Solid *solid, Vec point, Vec normal, float blur) {
+static TexturePoint spot_on(const Tracer *tracer, const Solid *solid, Vec point, Vec normal,
+                            float blur) {
     Vec offset = vec_step(point, solid->centre, -1), own = vec_unturn(offset, solid->turn);
-    Spot spot = {own.x, own.y + solid->half.y, blur, solid->seed};
+    TexturePoint spot = {own.x, own.y + solid->half.y, blur, solid->seed};
     if (solid->shape != SHAPE_BOX)
         spot.u = vec_dot(offset, tracer->right);
     else if (normal.y != 0)

@@ -3,19 +3,19 @@
 
 #include "datasets/scenes/texture.h"
 
-enum { SIEVE_BANDS = 48, SIEVE_WORDS = MOST_SOLIDS / 64 };
+enum { INDEX_BANDS = 48, INDEX_WORDS = MOST_SOLIDS / 64 };
 
 /* For a view from the camera or the sun: the solids that reach into each band of columns and each
  * band of rows. A ray need try only those in both of its bands. */
 typedef struct {
-    uint64_t columns[SIEVE_BANDS][SIEVE_WORDS], rows[SIEVE_BANDS][SIEVE_WORDS];
-} Sieve;
+    uint64_t columns[INDEX_BANDS][INDEX_WORDS], rows[INDEX_BANDS][INDEX_WORDS];
+} BandIndex;
 
 typedef struct {
     const World *world;
     Vec eye, right, up, forward;
     Vec sun_right, sun_up;
-    Sieve seen, lit;
+    BandIndex seen, lit;
 } Tracer;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     float depth;
     Vec direction; /* of the ray, with length 1 along the optical axis */
     Vec point, normal;
-    Spot spot;
+    TexturePoint spot;
 } Hit;
 
 void tracer_prepare(Tracer *tracer, const World *world);

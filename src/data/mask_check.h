@@ -6,4 +6,4 @@
 
 /* Fails for a mask with anti-aliased edges, with the noise of lossy compression, or with more
  * segments than the limit. Noise on plain black and white is removed instead, in place. */
-bool mask_census(LabelMap mask, Arena *arena, IdSet *present, Error *error);
+bool mask_check(LabelMap mask, Arena *arena, IdSet *present, Error *error);

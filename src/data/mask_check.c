@@ -1,4 +1,4 @@
-#include "data/census.h"
+#include "data/mask_check.h"
 
 #include "base/input_limits.h"
 #include "base/numeric.h"
@@ -8,18 +8,18 @@
 typedef struct {
     IdSet ids;
     size_t pixels, values;
-} Count;
+} PixelCount;
 
 typedef struct {
-    Count runs;   /* pixels that start a row, or differ from that on their left */
-    Count blends; /* lone pixels whose value lies between those on their left and right */
-    Count specks; /* pixels unlike all eight neighbours */
+    PixelCount runs;   /* pixels that start a row, or differ from that on their left */
+    PixelCount blends; /* lone pixels whose value lies between those on their left and right */
+    PixelCount specks; /* pixels unlike all eight neighbours */
     size_t changes;
-} Census;
+} MaskCounts;
 
 enum { FEW_VALUES = 6, MANY_VALUES = 64, WHITE = 255, GREY_STEP = 0x010101 };
 
-static void count_pixel(Count *count, int32_t id) {
+static void count_pixel(PixelCount *count, int32_t id) {
     count->pixels++;
     count->values += id_set_add(count->ids, id);
 }
@@ -67,47 +67,47 @@ KERNEL static int find_changes(const int32_t *restrict row, int width, int *rest
     return count;
 }
 
-static void count_row(Census *census, LabelMap mask, int y, int *columns) {
+static void count_row(MaskCounts *counts, LabelMap mask, int y, int *columns) {
     const int32_t *row = mask.ids + (size_t)y * mask.width;
-    bool coloured = census->runs.ids.size > 1 << 16, inner = y > 0 && y + 1 < mask.height;
+    bool coloured = counts->runs.ids.size > 1 << 16, inner = y > 0 && y + 1 < mask.height;
     int count = find_changes(row, mask.width, columns);
-    census->changes += count;
-    count_pixel(&census->runs, row[0]);
+    counts->changes += count;
+    count_pixel(&counts->runs, row[0]);
     for (int i = 0; i < count; i++) {
         int x = columns[i];
-        count_pixel(&census->runs, row[x]);
+        count_pixel(&counts->runs, row[x]);
         if (x + 1 == mask.width || row[x] == row[x + 1])
             continue;
         if (lies_between(row[x - 1], row[x], row[x + 1], coloured))
-            count_pixel(&census->blends, row[x]);
+            count_pixel(&counts->blends, row[x]);
         if (inner && count_alike(row + x, mask.width) == 1)
-            count_pixel(&census->specks, row[x]);
+            count_pixel(&counts->specks, row[x]);
     }
 }
 
-static Census take_census(LabelMap mask, Arena *arena) {
+static MaskCounts count_mask(LabelMap mask, Arena *arena) {
     size_t size = (size_t)largest_id(mask) + 1;
-    Census census = {.runs.ids = id_set_new(size, arena),
-                     .blends.ids = id_set_new(size, arena),
-                     .specks.ids = id_set_new(size, arena)};
+    MaskCounts counts = {.runs.ids = id_set_new(size, arena),
+                         .blends.ids = id_set_new(size, arena),
+                         .specks.ids = id_set_new(size, arena)};
     int *columns = NEW(arena, int, mask.width);
     for (int y = 0; y < mask.height; y++)
-        count_row(&census, mask, y, columns);
-    return census;
+        count_row(&counts, mask, y, columns);
+    return counts;
 }
 
 /* Smoothing puts a blend at 0.35 to 0.6 of the changes along a row. Hand-drawn masks with slivers
  * between their polygons reach 0.25, but only in a few values. */
-static bool is_smoothed(const Census *census) {
-    double least_share = census->blends.values >= MANY_VALUES ? 0.15 : 0.3;
-    return census->blends.values >= FEW_VALUES &&
-           (double)census->blends.pixels > least_share * (double)census->changes;
+static bool is_smoothed(const MaskCounts *counts) {
+    double least_share = counts->blends.values >= MANY_VALUES ? 0.15 : 0.3;
+    return counts->blends.values >= FEW_VALUES &&
+           (double)counts->blends.pixels > least_share * (double)counts->changes;
 }
 
 /* JPEG leaves a speck at 0.25 to 0.6 of the changes around a curve. Hand-drawn masks reach 0.1. */
-static bool is_speckled(const Census *census) {
-    return census->specks.values >= FEW_VALUES &&
-           (double)census->specks.pixels > 0.2 * (double)census->changes;
+static bool is_speckled(const MaskCounts *counts) {
+    return counts->specks.values >= FEW_VALUES &&
+           (double)counts->specks.pixels > 0.2 * (double)counts->changes;
 }
 
 /* Whether the mask is grey, and all but its commonest dark and light levels is ringing: on both
@@ -137,9 +137,9 @@ static bool is_black_and_white(LabelMap mask, int32_t step) {
     return dark && light && doubtful * SELDOM < dark + light;
 }
 
-static bool remove_ringing(LabelMap mask, const Census *census) {
-    int32_t step = census->runs.ids.size > WHITE + 1 ? GREY_STEP : 1, white = WHITE * step;
-    bool noisy = 20 * (census->specks.pixels + census->blends.pixels) > census->changes;
+static bool remove_ringing(LabelMap mask, const MaskCounts *counts) {
+    int32_t step = counts->runs.ids.size > WHITE + 1 ? GREY_STEP : 1, white = WHITE * step;
+    bool noisy = 20 * (counts->specks.pixels + counts->blends.pixels) > counts->changes;
     if (!noisy || !is_black_and_white(mask, step))
         return false;
     for (size_t i = 0; i < PIXELS(mask); i++)
@@ -147,26 +147,26 @@ static bool remove_ringing(LabelMap mask, const Census *census) {
     return true;
 }
 
-bool mask_census(LabelMap mask, Arena *arena, IdSet *present, Error *error) {
+bool mask_check(LabelMap mask, Arena *arena, IdSet *present, Error *error) {
     enum { LEAST_PIXELS_A_CHANGE = 3 };
-    Census census = take_census(mask, arena);
-    if (remove_ringing(mask, &census))
-        census = take_census(mask, arena);
+    MaskCounts counts = count_mask(mask, arena);
+    if (remove_ringing(mask, &counts))
+        counts = count_mask(mask, arena);
     /* Segments of a pixel or two are all blends and specks. */
-    bool coarse = census.changes * LEAST_PIXELS_A_CHANGE < PIXELS(mask);
-    if (coarse && is_smoothed(&census))
+    bool coarse = counts.changes * LEAST_PIXELS_A_CHANGE < PIXELS(mask);
+    if (coarse && is_smoothed(&counts))
         return fail(error,
                     "has anti-aliased edges, with %zu values that blend their neighbours: save it "
                     "with hard edges and never as JPEG, and resize it by nearest neighbour",
-                    census.blends.values);
-    if (coarse && is_speckled(&census))
+                    counts.blends.values);
+    if (coarse && is_speckled(&counts))
         return fail(error,
                     "has lone pixels of %zu values, as a mask has that was once a JPEG: save the "
                     "original as PNG",
-                    census.specks.values);
-    if (census.runs.values > LIMIT_SEGMENTS)
-        return fail(error, "has %zu segments, past the limit of %d", census.runs.values,
+                    counts.specks.values);
+    if (counts.runs.values > LIMIT_SEGMENTS)
+        return fail(error, "has %zu segments, past the limit of %d", counts.runs.values,
                     LIMIT_SEGMENTS);
-    *present = census.runs.ids;
+    *present = counts.runs.ids;
     return true;
 }
