@@ -41,7 +41,7 @@ static bool find_by_base(Finder *finder, const char *name, CocoPhoto *photo, Err
         }
     }
     const json_t *place = json_object_get(finder->by_base, path_base(name));
-    if (!json_is_integer(place))
+    if (!finder->files.count || !json_is_integer(place))
         return fail(
             error, "its photograph, %s, is not in %s%s, and %s: give the folder that holds it",
             name, finder->folders[0], finder->folder_count > 1 ? " or the other folders" : "",
