@@ -44,6 +44,19 @@ static void check_answer(const char *task, const strata_result *result) {
     CHECK(strata_layer(result, -5) == -1);
 }
 
+/* The callers of STRATA_RGBA and STRATA_BGRA left alpha at 0, and it was ignored. */
+static void check_cutout(Caller *caller) {
+    strata_image image = draw(caller);
+    image.format = caller->format == STRATA_RGBA ? STRATA_RGBA_CUTOUT : STRATA_BGRA_CUTOUT;
+    CHECK(!strata_predict(caller->model, &image, NULL, caller->result, NULL));
+    for (int y = 60; y < HEIGHT; y++)
+        for (int x = 0; x < y; x++)
+            ((uint8_t *)image.pixels)[y * image.stride + 4 * x + 3] = UINT8_MAX;
+    CHECK(strata_predict(caller->model, &image, NULL, caller->result, NULL));
+    const float *depth = strata_depth(caller->result);
+    CHECK(!depth || (isfinite(depth[100 * WIDTH + 99]) && isinf(depth[100 * WIDTH + 100])));
+}
+
 static void check_refusals(Caller *caller) {
     strata_error error;
     strata_image image = draw(caller);
@@ -86,6 +99,8 @@ static void share(const char *path) {
         first_size = i ? first_size : size;
         CHECK(file && first && size && size == first_size && !memcmp(file, first, size));
     }
+    check_cutout(&callers[STRATA_RGBA]);
+    check_cutout(&callers[STRATA_BGRA]);
     check_refusals(&callers[0]);
     for (int i = 0; i < THREADS; i++)
         strata_result_free(callers[i].result);

@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from samples import read_sample
 from support import ROOT, evaluate, run, train
 
 METHODS = ["gaussian", "laplacian", "pointwise", "planes"]
@@ -158,6 +159,21 @@ def test_the_validation_score_is_that_of_eval(home, tmp_path):
     assert (score["figure"], score["value"]) == ("log10", pytest.approx(found["log10"]))
     figures = "log10", "rel", "delta1", "delta1_aligned", "jump_f1"
     assert summary["validation"] == pytest.approx({name: found[name] for name in figures}, abs=1e-6)
+
+
+def test_the_png_s_unit_travels_with_it_and_in_it(home, tmp_path):
+    photo, mean = home / "test/s0.png", model(home, "mean")
+    predict(photo, mean, tmp_path)
+    written = predict(photo, mean, tmp_path, "--write", "npy,png", "--anchor", "30,30,900")
+    scale = json.loads(written("json").read_text())["depth_scale"]
+    assert scale < 1000 and float(Image.open(written("png")).text["depth_scale"]) == scale
+
+    files = {"a.png": photo.read_bytes(), "a.depth.png": written("png").read_bytes()}
+    assert read_sample(tmp_path / "alone", files)["depth"] == pytest.approx(
+        np.load(written("npy")), abs=1 / scale
+    )
+    stale = read_sample(tmp_path / "stale", {**files, "a.json": {"depth_scale": 1000}})
+    assert f"written with {scale:g} units a metre" in stale["error"]
 
 
 @pytest.mark.parametrize(("unit", "scale"), [(1, 1000), (1000, 10), (0.001, 1000)])

@@ -34,7 +34,8 @@ MATRIX = [[40, 0, 23], [0, 41, 16], [0, 0, 1]]
 
 
 def as_pillow_shows(file):
-    return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGB"))
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGBA")
+    return np.asarray(Image.alpha_composite(Image.new("RGBA", upright.size, "grey"), upright))[..., :3]
 
 
 def tagged(pixels, kind, tags):
@@ -64,6 +65,7 @@ PHOTOGRAPHS = {
     "trailing bytes": JPEG + b"a phone's motion clip",
     "palette": encoded(Image.fromarray(PHOTO).quantize(16), bits=4, transparency=3),
     "alpha": encoded(Image.fromarray(PHOTO).convert("RGBA")),
+    "translucent": encoded(np.dstack([PHOTO, picture(5)[..., 0]])),
     "grey and alpha": encoded(Image.fromarray(PHOTO).convert("LA")),
     "1-bit": encoded(PHOTO[..., 0] > 128),
     "16-bit": png_from_rows(

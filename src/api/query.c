@@ -13,7 +13,8 @@ static const double NARROWEST_VIEW = 0.5, WIDEST_VIEW = 150;
 enum { LARGEST_ID = (1 << 24) - 1 };
 
 static const int CHANNELS[] = {
-    [STRATA_RGB] = 3, [STRATA_BGR] = 3, [STRATA_RGBA] = 4, [STRATA_BGRA] = 4, [STRATA_GREY] = 1};
+    [STRATA_RGB] = 3,  [STRATA_BGR] = 3,         [STRATA_RGBA] = 4,       [STRATA_BGRA] = 4,
+    [STRATA_GREY] = 1, [STRATA_RGBA_CUTOUT] = 4, [STRATA_BGRA_CUTOUT] = 4};
 
 static INLINE void pick_channels(const uint8_t *row, size_t width, size_t channels, int red,
                                  int green, int blue, uint8_t *restrict rgb) {
@@ -30,9 +31,9 @@ KERNEL static void row_to_rgb(const uint8_t *row, size_t width, strata_format fo
         memcpy(rgb, row, 3 * width);
     else if (format == STRATA_BGR)
         pick_channels(row, width, 3, 2, 1, 0, rgb);
-    else if (format == STRATA_RGBA)
+    else if (format == STRATA_RGBA || format == STRATA_RGBA_CUTOUT)
         pick_channels(row, width, 4, 0, 1, 2, rgb);
-    else if (format == STRATA_BGRA)
+    else if (format == STRATA_BGRA || format == STRATA_BGRA_CUTOUT)
         pick_channels(row, width, 4, 2, 1, 0, rgb);
     else
         pick_channels(row, width, 1, 0, 0, 0, rgb);
@@ -44,7 +45,18 @@ static bool check_size(int width, int height, Error *error) {
     return raster_check_size((size_t)width, (size_t)height, error);
 }
 
-static bool take_image(const strata_image *image, Arena *arena, Image *photo, Error *error) {
+static bool take_alpha(const strata_image *image, ptrdiff_t stride, Arena *arena, Query *query,
+                       Error *error) {
+    Cutout cutout = {query->photo, byte_plane_new(arena, image->width, image->height)};
+    for (ptrdiff_t y = 0; y < image->height; y++)
+        for (ptrdiff_t x = 0; x < image->width; x++)
+            cutout.visible.values[y * image->width + x] = image->pixels[y * stride + 4 * x + 3];
+    bool shows = cutout_flatten(&cutout, error);
+    query->visible = cutout.visible;
+    return shows;
+}
+
+static bool take_image(const strata_image *image, Arena *arena, Query *query, Error *error) {
     if (!image || !image->pixels)
         return fail(error, "no pixels were given");
     if (!check_size(image->width, image->height, error))
@@ -55,11 +67,11 @@ static bool take_image(const strata_image *image, Arena *arena, Image *photo, Er
     ptrdiff_t stride = image->stride ? image->stride : row_bytes;
     if (stride > -row_bytes && stride < row_bytes)
         return fail(error, "a stride of %td bytes is less than a row's %td", stride, row_bytes);
-    *photo = image_new(arena, image->width, image->height);
+    query->photo = image_new(arena, image->width, image->height);
     for (ptrdiff_t y = 0; y < image->height; y++)
         row_to_rgb(image->pixels + y * stride, (size_t)image->width, image->format,
-                   photo->rgb + 3 * y * image->width);
-    return true;
+                   query->photo.rgb + 3 * y * image->width);
+    return image->format < STRATA_RGBA_CUTOUT || take_alpha(image, stride, arena, query, error);
 }
 
 static bool check_focal(double focal, const Query *query, Error *error) {
@@ -132,7 +144,7 @@ bool api_query(const Task *task, const strata_image *image, const strata_options
                      .detail = options->detail,
                      .object_size = options->object_size,
                      .wants_uncertainty = options->uncertainty};
-    if (!take_image(image, arena, &query->photo, error))
+    if (!take_image(image, arena, query, error))
         return false;
     bool is_copy = options->width || options->height;
     query->width = is_copy ? options->width : image->width;

@@ -1,5 +1,7 @@
 #include "api/handles.h"
 
+#include "tasks/framing.h"
+
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -32,7 +34,8 @@ static bool predict(void *context, Error *error) {
     *result = (strata_result){.arena = result->arena};
     arena_reset(&result->arena);
     if (!api_query(task, call->image, call->options, &result->arena, &result->query, error) ||
-        !task->predict(call->model->predictor, &result->query, &result->arena, &prediction, error))
+        !predict_framed(task, task->predict, call->model->predictor, &result->query, &result->arena,
+                        &prediction, error))
         return false;
     size_t outputs = 0;
     while (task->outputs[outputs].name)

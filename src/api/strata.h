@@ -29,7 +29,15 @@ strata_model *strata_model_from_memory(const void *data, size_t size, strata_err
 const char *strata_model_task(const strata_model *model);
 void strata_model_free(strata_model *model);
 
-typedef enum { STRATA_RGB, STRATA_BGR, STRATA_RGBA, STRATA_BGRA, STRATA_GREY } strata_format;
+typedef enum {
+    STRATA_RGB,
+    STRATA_BGR,
+    STRATA_RGBA, /* these two ignore the fourth byte */
+    STRATA_BGRA,
+    STRATA_GREY,
+    STRATA_RGBA_CUTOUT, /* these two obey alpha, by which the colours are not premultiplied */
+    STRATA_BGRA_CUTOUT
+} strata_format;
 
 /* An upright sRGB photograph, a byte a channel, top row first. */
 typedef struct {
@@ -68,7 +76,7 @@ bool strata_predict(const strata_model *model, const strata_image *image,
 
 /* What follows lasts until the result's next prediction, and needs the model to stay. Maps have the
  * original's size, without padding. What the task does not give is NULL, NaN or -1. */
-const float *strata_depth(const strata_result *result);       /* metres; infinity is sky */
+const float *strata_depth(const strata_result *result);       /* metres; infinity: no surface */
 const float *strata_uncertainty(const strata_result *result); /* sigma, in log10 */
 const uint8_t *strata_edges(const strata_result *result);     /* belief, 0 off the lines */
 const int32_t *strata_segments(const strata_result *result);  /* those that it found itself */

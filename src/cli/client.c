@@ -6,6 +6,7 @@
 #include "cli/object_masks.h"
 #include "data/names.h"
 #include "data/visit.h"
+#include "image/bars.h"
 
 #include <float.h>
 #include <limits.h>
@@ -61,13 +62,15 @@ bool client_prepare(const Task *task, const ClientSettings *settings, Arena *are
                 strata_model_task(*model), task->name);
 }
 
-static void choose_camera(const ClientSettings *settings, const Sample *sample,
+/* A view is that of the picture, without any bars. */
+static void choose_camera(const ClientSettings *settings, const Sample *sample, Cutout photo,
                           strata_options *options) {
     double focal = settings->focal;
+    Picture picture = picture_find(photo, (Size){sample->width, sample->height});
     if (settings->focal_35mm)
-        focal = focal_from_35mm(settings->focal_35mm, sample->width, sample->height);
+        focal = focal_from_35mm(settings->focal_35mm, picture.width, picture.height);
     if (settings->field_of_view)
-        focal = sample->width / 2.0 / tan(settings->field_of_view * M_PI / 360);
+        focal = picture.width / 2.0 / tan(settings->field_of_view * M_PI / 360);
     Camera camera = sample->camera;
     options->fx = focal ? focal : camera.fx;
     options->fy = focal ? focal : camera.fy;
@@ -88,19 +91,20 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                               .anchors = settings->anchors.items,
                               .anchor_count = settings->anchors.count,
                               .uncertainty = settings->uncertainty};
-    choose_camera(settings, sample, &options);
+    Cutout photo;
+    if (!sample_cutout(sample, MAX(model->task->least_pixels, settings->least_pixels), scratch,
+                       &photo, error))
+        return false;
+    choose_camera(settings, sample, photo, &options);
     if (sample->panorama && !options.fx && task_takes_camera(model->task))
         return fail(error,
                     "%s: is a panorama, by its XMP, and no pinhole camera describes one: cut an "
                     "ordinary view out of it, or give --fov if it is one already",
                     sample->files[PART_PHOTO].name);
-    Image photo;
     LabelMap mask = {0};
     bool takes_mask = model->task->takes_segments && !settings->finds_segments &&
                       sample_has(sample, PART_SEGMENTS);
-    if (!sample_photo(sample, MAX(model->task->least_pixels, settings->least_pixels), scratch,
-                      &photo, error) ||
-        (takes_mask && !sample_segments(sample, scratch, &mask, error)))
+    if (takes_mask && !sample_segments(sample, scratch, &mask, error))
         return false;
     TextList objects = settings->object_masks;
     if (objects.count) {
@@ -109,7 +113,11 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
         options.void_id = NULL;
     }
     options.segments = mask.ids;
-    strata_image image = {.pixels = photo.rgb, .width = photo.width, .height = photo.height};
+    strata_image image = {photo.image.rgb, photo.image.width, photo.image.height, 0, STRATA_RGB};
+    if (photo.visible.values) {
+        image.pixels = cutout_rgba(photo, scratch);
+        image.format = STRATA_RGBA_CUTOUT;
+    }
     strata_error cause;
     return strata_predict(model, &image, &options, result, &cause) ||
            fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);

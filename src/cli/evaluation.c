@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/input_limits.h"
+#include "tasks/framing.h"
 
 #include <unistd.h>
 
@@ -71,7 +72,7 @@ static bool score_baseline(const Evaluation *evaluation, const Sample *sample, c
     const Task *task = evaluation->task;
     const void *predictor = evaluation->model->predictor;
     Prediction simple = {0};
-    return task->baseline(predictor, query, tally->arena, &simple, error) &&
+    return predict_framed(task, task->baseline, predictor, query, tally->arena, &simple, error) &&
            (!simple.json ||
             task->score(predictor, sample, &simple, &evaluation->scoring, tally, error));
 }

@@ -62,6 +62,9 @@ static bool choose_outputs(Predict *predict, Arena *arena, Error *error) {
         if (outputs[i].policy == OUTPUT_ALWAYS ||
             (outputs[i].policy == OUTPUT_BY_DEFAULT && !predict->write.count))
             predict->choices[i] = IF_ANY;
+    const Output *json = task_output(predict->task, "json");
+    if (json && is_chosen(predict, "png")) /* which gives a depth map's unit */
+        predict->choices[json - outputs] = ASKED_FOR;
     predict->client.uncertainty = is_chosen(predict, "uncertainty");
     if (is_chosen(predict, "ply") || is_chosen(predict, "glb"))
         predict->client.least_pixels = TEXTURE_PIXELS;

@@ -92,10 +92,19 @@ bool sample_open(Sample *sample, SampleUse use, Arena *arena, Error *error) {
            fail_in_part(sample, PART_NOTES, error);
 }
 
-bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image *photo,
-                  Error *error) {
+bool sample_cutout(const Sample *sample, size_t least_pixels, Arena *arena, Cutout *photo,
+                   Error *error) {
     return photo_decode(sample->files[PART_PHOTO].bytes, least_pixels, arena, photo, error) ||
            fail_in_part(sample, PART_PHOTO, error);
+}
+
+bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image *photo,
+                  Error *error) {
+    Cutout cutout;
+    if (!sample_cutout(sample, least_pixels, arena, &cutout, error))
+        return false;
+    *photo = sample->whole ? image_inside(&sample->picture, cutout.image, arena) : cutout.image;
+    return true;
 }
 
 static bool map_fits(const Sample *sample, SamplePart part, int width, int height) {
@@ -108,6 +117,7 @@ static bool map_fits(const Sample *sample, SamplePart part, int width, int heigh
 /* The turn that brings a mask or depth map of this size onto the upright photograph. */
 static bool map_orientation(const Sample *sample, SamplePart part, int width, int height,
                             int *orientation, Error *error) {
+    sample = sample->whole ? sample->whole : sample;
     bool swaps = orientation_swaps_sides(sample->orientation);
     bool turned = sample->orientation != ORIENTATION_UPRIGHT;
     MapFrame frame = turned ? sample->notes.frame : FRAME_UPRIGHT;
@@ -157,6 +167,8 @@ bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Err
         !mask_check(*segments, arena, &present, error))
         return fail_in_part(sample, PART_SEGMENTS, error);
     *segments = label_map_orient(*segments, orientation, arena);
+    if (sample->whole)
+        *segments = label_map_inside(&sample->picture, *segments, arena);
     return check_named_segments(&sample->notes, present, error) ||
            fail_in_part(sample, PART_NOTES, error);
 }
@@ -188,7 +200,10 @@ double sample_depth_scale(const Sample *sample) {
         return notes->unit_scale;
     if (npy_is(sample->files[PART_DEPTH].bytes))
         return 1;
-    return isnan(notes->depth_scale) ? DEFAULT_DEPTH_SCALE : notes->depth_scale;
+    if (!isnan(notes->depth_scale))
+        return notes->depth_scale;
+    double recorded = png_depth_scale(sample->files[PART_DEPTH].bytes);
+    return isnan(recorded) ? DEFAULT_DEPTH_SCALE : recorded;
 }
 
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error) {
@@ -198,13 +213,18 @@ bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error
     if (!floats && !isnan(given) && given != scale)
         return fail(error, "%s: `depth_unit` means %g units a metre, but `depth_scale` is %g",
                     sample->files[PART_NOTES].name, scale, given);
+    double recorded = floats ? NAN : png_depth_scale(file->bytes);
+    if (!isnan(recorded) && recorded != scale)
+        return fail(error, "%s: was written with %g units a metre, but %s says %g", file->name,
+                    recorded, sample->files[PART_NOTES].name, scale);
     int orientation;
     if (!(floats ? npy_to_plane : levels_decode)(file->bytes, arena, depth, error) ||
-        !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error) ||
-        !to_metres(*depth, (float)scale, error))
+        !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error))
         return fail_in_part(sample, PART_DEPTH, error);
     *depth = plane_orient(*depth, orientation, arena);
-    return true;
+    if (sample->whole)
+        *depth = plane_inside(&sample->picture, *depth, arena);
+    return to_metres(*depth, (float)scale, error) || fail_in_part(sample, PART_DEPTH, error);
 }
 
 /* Multiplies, and takes one logarithm at the end in place of one a pixel. */

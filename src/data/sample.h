@@ -4,6 +4,7 @@
 
 #include "data/json.h"
 #include "image/codec.h"
+#include "image/picture.h"
 
 typedef enum { PART_PHOTO, PART_DEPTH, PART_SEGMENTS, PART_NOTES, PART_COUNT } SamplePart;
 
@@ -62,7 +63,7 @@ typedef struct {
     const char *stage, *scene;
 } Notes;
 
-typedef struct {
+typedef struct Sample {
     const char *key;
     SampleFile files[PART_COUNT];
     /* Set by sample_open: */
@@ -71,6 +72,9 @@ typedef struct {
     bool panorama; /* by its XMP */
     Camera camera; /* from the notes, else EXIF; the centre defaults to the photograph's */
     Notes notes;
+    /* Set by sample_narrow, if it finds bars or transparency: */
+    const struct Sample *whole;
+    Picture picture;
 } Sample;
 
 /* Prediction reads only the camera, `void` and `frame`, so a fault in the truth does
@@ -88,10 +92,15 @@ static inline bool sample_has(const Sample *sample, SamplePart part) {
 bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image *photo,
                   Error *error);
 
+/* The whole frame, also of a sample that was narrowed. */
+bool sample_cutout(const Sample *sample, size_t least_pixels, Arena *arena, Cutout *photo,
+                   Error *error);
+
 /* At the photograph's full size. Checks that `order`, `sky` and `ground` name ids that it has. */
 bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error);
 
-/* The depth map's units a metre: as the notes declare, else 1000 for a PNG and 1 for floats. */
+/* The depth map's units a metre: as the notes or the PNG declare, else 1000 for a PNG and 1 for
+ * floats. */
 double sample_depth_scale(const Sample *sample);
 
 /* Metres at the map's own resolution, 0 where unknown. Something is known. */

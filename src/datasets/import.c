@@ -51,5 +51,6 @@ NewFile depth_file(Plane metres, double depth_scale, Arena *arena) {
         double level = round(metres.values[i] * depth_scale);
         levels[i] = level > 0 && level < UINT16_MAX ? (uint16_t)level : 0;
     }
-    return (NewFile){".depth.png", png_from_levels(levels, metres.width, metres.height, arena)};
+    return (NewFile){".depth.png",
+                     png_from_levels(levels, metres.width, metres.height, depth_scale, arena)};
 }

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "features/fftw_planner.h"
 #include "image/resize.h"
 #include "kernels/product.h"
 
@@ -93,12 +94,11 @@ static void make_low_pass(GaborBank *bank) {
 
 static void destroy_plans(void *object) {
     GaborBank *bank = object;
-#pragma omp critical(fftw_planner)
-    {
-        fftwf_destroy_plan(bank->forward);
-        for (int scale = 0; scale < GABOR_SCALES; scale++)
-            fftwf_destroy_plan(bank->inverse[scale]);
-    }
+    planner_enter();
+    fftwf_destroy_plan(bank->forward);
+    for (int scale = 0; scale < GABOR_SCALES; scale++)
+        fftwf_destroy_plan(bank->inverse[scale]);
+    planner_leave();
 }
 
 const GaborBank *gabor_bank_new(Arena *arena) {
@@ -118,15 +118,13 @@ const GaborBank *gabor_bank_new(Arena *arena) {
     fftwf_complex *in = NEW(arena, fftwf_complex, (size_t)PADDED * PADDED);
     fftwf_complex *out = NEW(arena, fftwf_complex, (size_t)PADDED * PADDED);
     /* Measured plans differ from run to run, and their last bits with them. */
-#pragma omp critical(fftw_planner)
-    {
-        bank->forward = fftwf_plan_dft_2d(PADDED, PADDED, in, out, FFTW_FORWARD, FFTW_ESTIMATE);
-        for (int scale = 0; scale < GABOR_SCALES; scale++) {
-            int side = PADDED / STRIDES[scale];
-            bank->inverse[scale] =
-                fftwf_plan_dft_2d(side, side, in, out, FFTW_BACKWARD, FFTW_ESTIMATE);
-        }
+    planner_enter();
+    bank->forward = fftwf_plan_dft_2d(PADDED, PADDED, in, out, FFTW_FORWARD, FFTW_ESTIMATE);
+    for (int scale = 0; scale < GABOR_SCALES; scale++) {
+        int side = PADDED / STRIDES[scale];
+        bank->inverse[scale] = fftwf_plan_dft_2d(side, side, in, out, FFTW_BACKWARD, FFTW_ESTIMATE);
     }
+    planner_leave();
     arena_rewind(arena, mark);
     return bank;
 }

@@ -22,14 +22,17 @@ bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *err
     return done;
 }
 
-bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error) {
+bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
     PhotoHeader header;
     if (!photo_read_header(file, arena, &header, error))
         return false;
+    *photo = (Cutout){0};
     if (image_format(file) == FORMAT_JPEG
-            ? !jpeg_stored_image(file, least_pixels, arena, image, error)
-            : !png_stored_image(file, arena, image, error))
+            ? !jpeg_stored_image(file, least_pixels, arena, &photo->image, error)
+            : !png_stored_image(file, arena, photo, error))
         return false;
-    *image = image_orient(*image, header.orientation, arena);
+    photo->image = image_orient(photo->image, header.orientation, arena);
+    if (photo->visible.values)
+        photo->visible = byte_plane_orient(photo->visible, header.orientation, arena);
     return true;
 }

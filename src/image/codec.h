@@ -2,7 +2,7 @@
  * file's name. The format is told by content, not by suffix. */
 #pragma once
 
-#include "image/image.h"
+#include "image/cutout.h"
 
 typedef struct {
     int width, height;   /* upright */
@@ -18,17 +18,21 @@ bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *err
 
 /* Upright RGB. A JPEG is halved during decoding, up to three times, while it keeps at least
  * `least_pixels` pixels; 0 asks for the full size. */
-bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error);
+bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error);
 
 /* Grey levels and palette indices are ids as they are; a colour is the id 0xRRGGBB. Alpha
  * counts where it tells apart what the colours do not. */
 bool mask_decode(Bytes file, Arena *arena, LabelMap *mask, Error *error);
 /* A 16-bit grey PNG's levels. */
 bool levels_decode(Bytes file, Arena *arena, Plane *levels, Error *error);
+/* The units a metre that png_from_levels recorded in a PNG, or NaN. */
+double png_depth_scale(Bytes file);
 
 Bytes png_from_image(Image image, Arena *arena);
 Bytes png_from_bytes(BytePlane plane, Arena *arena);
-Bytes png_from_levels(const uint16_t *levels, int width, int height, Arena *arena);
+/* Records `depth_scale` in a text chunk of that name. */
+Bytes png_from_levels(const uint16_t *levels, int width, int height, double depth_scale,
+                      Arena *arena);
 /* 8-bit grey if the ids fit, else 16-bit grey, else a colour an id. */
 Bytes png_from_mask(LabelMap mask, Arena *arena);
 Bytes jpeg_from_image(Image image, int quality, Arena *arena);

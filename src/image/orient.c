@@ -38,6 +38,11 @@ Image image_orient(Image image, int orientation, Arena *arena) {
     return image;
 }
 
+BytePlane byte_plane_orient(BytePlane plane, int orientation, Arena *arena) {
+    plane.values = orient(plane.values, 1, &plane.width, &plane.height, orientation, arena);
+    return plane;
+}
+
 Plane plane_orient(Plane plane, int orientation, Arena *arena) {
     plane.values =
         orient(plane.values, sizeof(float), &plane.width, &plane.height, orientation, arena);

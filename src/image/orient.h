@@ -11,5 +11,6 @@ static inline bool orientation_swaps_sides(int orientation) {
 
 /* An upright raster is returned as it is. */
 Image image_orient(Image image, int orientation, Arena *arena);
+BytePlane byte_plane_orient(BytePlane plane, int orientation, Arena *arena);
 Plane plane_orient(Plane plane, int orientation, Arena *arena);
 LabelMap label_map_orient(LabelMap map, int orientation, Arena *arena);

@@ -4,7 +4,9 @@
 #include "image/mask_alpha.h"
 #include "image/signature.h"
 
+#include <math.h>
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum { READ_HEADER, READ_PHOTO, READ_MASK, READ_LEVELS } Purpose;
@@ -57,7 +59,7 @@ static bool choose_transforms(Decoder *decoder, Purpose purpose) {
         png_set_gray_to_rgb(png);
     }
     png_set_packing(png);
-    if (purpose != READ_MASK)
+    if (purpose == READ_LEVELS)
         png_set_strip_alpha(png);
     return true;
 }
@@ -155,16 +157,34 @@ KERNEL static void narrow_samples(const uint8_t *restrict pairs, size_t count,
         bytes[i] = (uint8_t)((pairs[2 * i] << 8 | pairs[2 * i + 1]) >> shift);
 }
 
-bool png_stored_image(Bytes file, Arena *arena, Image *image, Error *error) {
+/* Packs the colours where they are, with the hidden ones cleared. `size` is a sample's bytes. */
+static INLINE void split_alpha(uint8_t *pixels, size_t size, BytePlane alpha) {
+    for (size_t i = 0; i < PIXELS(alpha); i++) {
+        uint8_t pixel[8];
+        memcpy(pixel, pixels + 4 * size * i, 4 * size);
+        alpha.values[i] = pixel[3 * size] ? pixel[3 * size] : pixel[4 * size - 1] != 0;
+        for (size_t byte = 0; byte < 3 * size; byte++)
+            pixels[3 * size * i + byte] = alpha.values[i] ? pixel[byte] : 0;
+    }
+}
+
+bool png_stored_image(Bytes file, Arena *arena, Cutout *photo, Error *error) {
     const Decoder *decoder = decode(file, READ_PHOTO, arena, error);
     if (!decoder)
         return false;
-    *image = (Image){decoder->header.width, decoder->header.height, decoder->pixels};
-    if (decoder->cell > 3) {
-        *image = image_new(arena, image->width, image->height);
-        narrow_samples(decoder->pixels, 3 * PIXELS(*image), image->rgb);
+    int width = decoder->header.width, height = decoder->header.height;
+    *photo = (Cutout){.image = {width, height, decoder->pixels}};
+    if (decoder->alpha_bytes)
+        photo->visible = byte_plane_new(arena, width, height);
+    if (decoder->alpha_bytes == 1)
+        split_alpha(decoder->pixels, 1, photo->visible);
+    if (decoder->alpha_bytes == 2)
+        split_alpha(decoder->pixels, 2, photo->visible);
+    if (decoder->cell - decoder->alpha_bytes > 3) {
+        photo->image = image_new(arena, width, height);
+        narrow_samples(decoder->pixels, 3 * PIXELS(photo->image), photo->image.rgb);
     }
-    return true;
+    return !decoder->alpha_bytes || cutout_flatten(photo, error);
 }
 
 /* Joins `size` bytes of each cell, high byte first. */
@@ -213,4 +233,14 @@ bool levels_decode(Bytes file, Arena *arena, Plane *levels, Error *error) {
     for (size_t i = 0; i < PIXELS(*levels); i++)
         levels->values[i] = (float)(decoder->pixels[2 * i] << 8 | decoder->pixels[2 * i + 1]);
     return true;
+}
+
+double png_depth_scale(Bytes file) {
+    Bytes text = find_chunk(file, "tEXt", DEPTH_SCALE_KEYWORD, sizeof DEPTH_SCALE_KEYWORD);
+    char digits[32] = "", *end;
+    if (!text.size || text.size >= sizeof digits)
+        return NAN;
+    memcpy(digits, text.data, text.size);
+    double scale = strtod(digits, &end);
+    return !*end && scale > 0 && isfinite(scale) ? scale : NAN;
 }

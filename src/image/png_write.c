@@ -1,4 +1,4 @@
-#include "image/codec.h"
+#include "image/formats.h"
 
 #include "base/buffer.h"
 #include "base/simd.h"
@@ -35,7 +35,7 @@ static void destroy_encoder(void *object) {
  * and run-length matching are several times as fast as libpng's defaults, for files little larger.
  */
 static Bytes encode(const uint8_t *pixels, int width, int height, int cell, int filter,
-                    Arena *arena) {
+                    const png_text *text, Arena *arena) {
     Encoder *encoder = NEW(arena, Encoder, 1);
     *encoder = (Encoder){.output.arena = arena};
     arena_defer(arena, destroy_encoder, encoder);
@@ -51,6 +51,7 @@ static Bytes encode(const uint8_t *pixels, int width, int height, int cell, int 
     png_set_IHDR(png, encoder->info, width, height, cell == 2 ? 16 : 8,
                  cell == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_text(png, encoder->info, text, text != NULL);
     png_write_info(png, encoder->info);
     for (size_t y = 0; y < (size_t)height; y++)
         png_write_row(png, pixels + y * width * cell);
@@ -60,21 +61,26 @@ static Bytes encode(const uint8_t *pixels, int width, int height, int cell, int 
 }
 
 Bytes png_from_image(Image image, Arena *arena) {
-    return encode(image.rgb, image.width, image.height, 3, PNG_FILTER_UP, arena);
+    return encode(image.rgb, image.width, image.height, 3, PNG_FILTER_UP, NULL, arena);
 }
 
 Bytes png_from_bytes(BytePlane plane, Arena *arena) {
-    return encode(plane.values, plane.width, plane.height, 1, PNG_FILTER_NONE, arena);
+    return encode(plane.values, plane.width, plane.height, 1, PNG_FILTER_NONE, NULL, arena);
 }
 
-Bytes png_from_levels(const uint16_t *levels, int width, int height, Arena *arena) {
+Bytes png_from_levels(const uint16_t *levels, int width, int height, double depth_scale,
+                      Arena *arena) {
     size_t count = (size_t)width * height;
     uint8_t *bytes = NEW(arena, uint8_t, 2 * count);
     for (size_t i = 0; i < count; i++) {
         bytes[2 * i] = (uint8_t)(levels[i] >> 8);
         bytes[2 * i + 1] = (uint8_t)levels[i];
     }
-    return encode(bytes, width, height, 2, PNG_FILTER_UP, arena);
+    char keyword[] = DEPTH_SCALE_KEYWORD;
+    png_text unit = {.compression = PNG_TEXT_COMPRESSION_NONE,
+                     .key = keyword,
+                     .text = arena_printf(arena, "%.17g", depth_scale)};
+    return encode(bytes, width, height, 2, PNG_FILTER_UP, &unit, arena);
 }
 
 static INLINE void narrow_ids(LabelMap mask, int cell, uint8_t *restrict bytes) {
@@ -93,5 +99,5 @@ Bytes png_from_mask(LabelMap mask, Arena *arena) {
         narrow_ids(mask, 1, bytes);
     else
         narrow_ids(mask, cell, bytes);
-    return encode(bytes, mask.width, mask.height, cell, PNG_FILTER_UP, arena);
+    return encode(bytes, mask.width, mask.height, cell, PNG_FILTER_UP, NULL, arena);
 }

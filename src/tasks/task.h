@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     Image photo;       /* may be smaller than the full size: see Task.least_pixels */
     int width, height; /* the full size, which every predicted map has */
+    BytePlane visible; /* the photo's, as in a Cutout. Methods get none: see framing.h */
+    int left, top;     /* where the picture lies in the user's frame, for messages */
     Camera camera;
     LabelMap segments; /* order: ids is NULL when it is to find them */
     int32_t void_id;
@@ -31,6 +33,9 @@ typedef struct {
     Plane depth, uncertainty;
     const void *extra; /* the task's own, for its outputs */
 } Prediction;
+
+typedef bool Answerer(const void *predictor, const Query *query, Arena *arena,
+                      Prediction *prediction, Error *error);
 
 typedef enum { OUTPUT_ON_REQUEST, OUTPUT_BY_DEFAULT, OUTPUT_ALWAYS } OutputPolicy;
 
@@ -72,8 +77,10 @@ typedef struct {
     /* The photograph may be decoded smaller, down to this many pixels. */
     size_t least_pixels;
     bool takes_segments;
-    bool (*predict)(const void *predictor, const Query *query, Arena *arena, Prediction *prediction,
-                    Error *error);
+    Answerer *predict;
+    /* Optional. Brings `json` and `extra` from the picture to the frame, where the maps already
+     * are. */
+    void (*frame)(const Query *query, const Picture *picture, Arena *arena, Prediction *prediction);
     const Output *outputs;
 
     /* `predictor` is NULL, here and below, when scoring files that were written earlier. */
@@ -87,8 +94,7 @@ typedef struct {
 
     /* A simple answer to set beside ours. Leaves prediction->json NULL when there is none. */
     const char *baseline_name;
-    bool (*baseline)(const void *predictor, const Query *query, Arena *arena,
-                     Prediction *prediction, Error *error);
+    Answerer *baseline;
 
     /* For reports. Samples are ranked by the first of these figures that they have. */
     struct {

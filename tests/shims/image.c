@@ -57,7 +57,7 @@ double shim_raster_encode(int kind, void *pixels, int width, int height, uint8_t
     Bytes file = kind == 'i'   ? png_from_image((Image){width, height, pixels}, &arena)
                  : kind == 'j' ? jpeg_from_image((Image){width, height, pixels}, 95, &arena)
                  : kind == 'b' ? png_from_bytes((BytePlane){width, height, pixels}, &arena)
-                 : kind == 'l' ? png_from_levels(pixels, width, height, &arena)
+                 : kind == 'l' ? png_from_levels(pixels, width, height, 1000, &arena)
                                : png_from_mask((LabelMap){width, height, pixels}, &arena);
     return finish(result, file.data, file.size, &arena);
 }
@@ -65,8 +65,8 @@ double shim_raster_encode(int kind, void *pixels, int width, int height, uint8_t
 double shim_photo_width(const void *file, int size, int least_pixels) {
     Arena arena = {0};
     Error error;
-    Image image = {0};
-    photo_decode((Bytes){file, size}, least_pixels, &arena, &image, &error);
+    Cutout photo = {0};
+    photo_decode((Bytes){file, size}, least_pixels, &arena, &photo, &error);
     arena_free(&arena);
-    return image.width;
+    return photo.image.width;
 }

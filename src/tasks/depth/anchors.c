@@ -70,13 +70,13 @@ static float depth_at(Plane depth, Anchor anchor) {
                         pixel_in(anchor.x, depth.width, depth.width)];
 }
 
-static bool check_anchor(Anchor anchor, Plane unanchored, Error *error) {
+static bool check_anchor(Anchor anchor, const Query *query, Plane unanchored, Error *error) {
+    double x = query->left + anchor.x, y = query->top + anchor.y;
     if (!(anchor.metres >= DEPTH_NEAREST && anchor.metres <= DEPTH_FARTHEST))
-        return fail(error, "the anchor at %g,%g is %g m away; it must be from %g to %g m", anchor.x,
-                    anchor.y, anchor.metres, DEPTH_NEAREST, DEPTH_FARTHEST);
+        return fail(error, "the anchor at %g,%g is %g m away; it must be from %g to %g m", x, y,
+                    anchor.metres, DEPTH_NEAREST, DEPTH_FARTHEST);
     if (depth_at(unanchored, anchor) == INFINITY)
-        return fail(error, "the anchor at %g,%g lies in what the model takes for sky", anchor.x,
-                    anchor.y);
+        return fail(error, "the anchor at %g,%g lies in what the model takes for sky", x, y);
     return true;
 }
 
@@ -185,7 +185,7 @@ bool anchors_apply(const Query *query, Arena *arena, DepthEstimate *estimate, Er
                           MOST_ANCHORS);
     Plane unanchored = depth_enlarge(estimate, query, arena);
     for (size_t i = 0; i < query->anchor_count; i++)
-        if (!check_anchor(query->anchors[i], unanchored, error))
+        if (!check_anchor(query->anchors[i], query, unanchored, error))
             return false;
     Canvas canvas = canvas_of(estimate, query, arena);
     Process process;

@@ -39,8 +39,9 @@ static bool encode_png(const Query *query, const Prediction *prediction, Arena *
     (void)query, (void)error;
     Plane depth = prediction->depth;
     uint16_t *levels = NEW(arena, uint16_t, PIXELS(depth));
-    round_to_levels(depth.values, PIXELS(depth), (float)depth_png_scale(depth), levels);
-    *file = png_from_levels(levels, depth.width, depth.height, arena);
+    double scale = depth_png_scale(depth);
+    round_to_levels(depth.values, PIXELS(depth), (float)scale, levels);
+    *file = png_from_levels(levels, depth.width, depth.height, scale, arena);
     return true;
 }
 

@@ -70,6 +70,23 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     return true;
 }
 
+/* What lies outside the picture is one more region, which has no plane. */
+static void frame(const Query *query, const Picture *picture, Arena *arena,
+                  Prediction *prediction) {
+    DepthExtra *extra = NEW_COPY(arena, DepthExtra, prediction->extra, 1);
+    extra->camera.cx += picture->left;
+    extra->camera.cy += picture->top;
+    if (extra->facets.count) {
+        LabelMap regions =
+            label_map_resize(extra->facets.regions, picture->width, picture->height, arena);
+        extra->facets.regions = label_map_framed(picture, regions, extra->facets.count, arena);
+    }
+    prediction->extra = extra;
+    json_object_update_new(prediction->json, json_pack("{s:i, s:i, s:f}", "width", query->width,
+                                                       "height", query->height, "depth_scale",
+                                                       depth_png_scale(prediction->depth)));
+}
+
 static bool baseline(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
                      Error *error) {
     const Predictor *predictor = opaque;
@@ -99,6 +116,7 @@ const Task DEPTH_TASK = {
     .load = load,
     .least_pixels = DEPTH_LEAST_PIXELS,
     .predict = predict,
+    .frame = frame,
     .outputs = DEPTH_OUTPUTS,
     .has_truth = depth_has_truth,
     .score = depth_score,

@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "image/draw.h"
 #include "tasks/order/answer.h"
+#include "tasks/order/framing.h"
 #include "tasks/order/layers.h"
 #include "tasks/order/score.h"
 #include "tasks/order/truth.h"
@@ -170,6 +171,7 @@ const Task ORDER_TASK = {
     .least_pixels = MAX((size_t)ORDER_WORKING_PIXELS, (size_t)EDGE_WORKING_PIXELS),
     .takes_segments = true,
     .predict = predict,
+    .frame = order_frame,
     .outputs = OUTPUTS,
     .has_truth = has_truth,
     .score = order_score,
