@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 from samples import write_set
-from support import BUILD, ROOT, command, environment, run, synth, train
+from support import BUILD, ROOT, TASKS, command, environment, run, synth, train
 from testbed import call, obstacle
 
 GLOBAL = ("--method", "global", "--edges", "none")
@@ -244,6 +244,24 @@ def test_spilling_gives_the_same_bytes(shapes, reference, tmp_path):
     assert "spilled to disk" in done.stderr
     assert (tmp_path / "m.strata").read_bytes() == reference
     assert os.listdir(tmp_path) == ["m.strata"]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_task_spills_on_several_ranks(scenes, model_of, tmp_path, task):
+    spilled = train(task, scenes, "--memory", "1M", output=tmp_path / "m", ranks=2, threads=1)
+    assert spilled.read_bytes() == model_of(task).read_bytes()
+
+
+def test_the_cache_serves_only_the_program_that_filled_it(shapes, tmp_path):
+    def finds_features(program):
+        job = "order", shapes, *GLOBAL, "--cache", tmp_path / "cache", "-o", tmp_path / "m"
+        return "were in" in run(program, *job).stderr
+
+    other = shutil.copy(BUILD / "strata-train", tmp_path)
+    assert not finds_features("strata-train") and finds_features(other)
+    with open(other, "ab") as file:
+        file.write(b"changed")
+    assert not finds_features(other)
 
 
 def test_the_log_is_json_lines(shapes, tmp_path):

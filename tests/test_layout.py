@@ -1,5 +1,6 @@
 """The shape of the source, and what the predictor links."""
 
+import graphlib
 import re
 import subprocess
 
@@ -27,6 +28,26 @@ def test_a_folder_uses_only_those_above_it():
     assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == set(FOLDERS)
     for place, folder in enumerate(FOLDERS):
         assert folders_used(folder) <= set(FOLDERS[: place + 1]), folder
+
+
+def object_of(source):
+    """Automake puts a library's objects in .libs, and its name before those with flags of their own."""
+    folder = BUILD / source.parent.relative_to(ROOT)
+    names = f"{source.stem}.o", f"*_la-{source.stem}.o"
+    found = [path for place in ("", ".libs/") for name in names for path in folder.glob(place + name)]
+    return max(found, key=lambda path: path.stat().st_mtime)
+
+
+def test_no_files_call_each_other_in_circles():
+    objects = {str(object_of(path)): str(path.relative_to(ROOT)) for path in (ROOT / "src").rglob("*.c")}
+    listing = subprocess.check_output(["nm", "--portability", "-A", "--extern-only", *objects], text=True)
+    entries = [(objects[path], *rest.split()[:2]) for path, rest in re.findall(r"(.+): (.+)", listing)]
+    homes = {name: file for file, name, kind in entries if kind in "Ti"}
+    calls = graphlib.TopologicalSorter()
+    for file, name, kind in entries:
+        if kind == "U" and name in homes:
+            calls.add(file, homes[name])
+    assert len(list(calls.static_order())) > len(objects) / 2  # or it raises, naming a circle
 
 
 def test_learners_know_no_images():

@@ -1,6 +1,5 @@
 #include "base/transient.h"
 
-#include "base/numeric.h"
 #include "base/random.h"
 
 #include <dirent.h>
@@ -10,9 +9,6 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -25,8 +21,6 @@ enum { OPEN_FOLDERS = 16 };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Transient ring = {.previous = &ring, .next = &ring};
-static sem_t signalled;
-static atomic_int fatal_signal;
 
 void transients_hold_signals(void) {
     pthread_mutex_lock(&lock);
@@ -119,34 +113,10 @@ void transient_remove(Transient *transient) {
     transients_release_signals();
 }
 
-static void on_signal(int number) {
-    fatal_signal = number;
-    sem_post(&signalled);
-}
-
-/* A thread, since a handler may neither take the lock nor walk a folder. */
-static void *await_signal(void *unused) {
-    while (sem_wait(&signalled))
-        continue;
+void transients_remove_all(void) {
     transients_hold_signals(); /* for good, so that no other thread makes more */
     for (const Transient *each = ring.next; each != &ring; each = each->next)
         remove_tree(each->path);
-    signal(fatal_signal, SIG_DFL);
-    raise(fatal_signal);
-    _exit(128 + fatal_signal); /* a container's first process ignores the signal */
-    return unused;
-}
-
-void transients_watch_signals(void) {
-    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    pthread_t thread;
-    if (sem_init(&signalled, 0, 0) || pthread_create(&thread, NULL, await_signal, NULL))
-        return;
-    pthread_detach(thread);
-    struct sigaction before, watch = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)
-        if (!sigaction(SIGNALS[i], NULL, &before) && before.sa_handler != SIG_IGN) /* as by nohup */
-            sigaction(SIGNALS[i], &watch, NULL);
 }
 
 void transients_remove_abandoned(const char *folder, TransientScope scope) {

@@ -22,8 +22,8 @@ bool transient_keep(Transient *transient, const char *path);
 /* Removes it, with all that it holds, unless it was kept. */
 void transient_remove(Transient *transient);
 
-/* For a program's start: INT, TERM, HUP and QUIT will remove the transients before they act. */
-void transients_watch_signals(void);
+/* For a program that a signal is about to end. Other threads then block in these calls. */
+void transients_remove_all(void);
 /* Between these calls, which nest, such a signal waits. */
 void transients_hold_signals(void);
 void transients_release_signals(void);

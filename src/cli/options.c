@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "base/transient.h"
+#include "cli/interrupt.h"
 #include "config.h"
 
 #include <errno.h>
@@ -311,7 +311,7 @@ int program_run(const char *name, Program *program, int argc, char **argv) {
     Invocation call = {.program = program, .argc = argc, .argv = argv};
     Error error = {.status = STATUS_FAILED};
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
-    transients_watch_signals();
+    interrupts_watch();
     bool done = guarded(invoke, &call, &error);
     arena_free(&call.arena);
     if (done)

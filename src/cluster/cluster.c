@@ -1,6 +1,7 @@
 #include "cluster/cluster.h"
 
 #include "base/numeric.h"
+#include "base/paging.h"
 #include "base/progress.h"
 #include "cluster/watchdog.h"
 
@@ -50,12 +51,37 @@ static void wait_end(Wait wait, size_t bytes) {
     traffic->cpu_seconds += thread_cpu_seconds() - wait.cpu_started;
 }
 
+/* MPI hands a message's memory to the kernel or the network, which cannot read it if it is paged.
+ */
+typedef struct {
+    void *data, *home;
+    size_t size;
+    Arena arena;
+} Message;
+
+static Message message_open(const void *data, size_t size) {
+    Message message = {.data = (void *)data, .size = size};
+    if (paging_holds(data)) {
+        message.home = message.data;
+        message.data = NEW_COPY(&message.arena, char, data, size);
+    }
+    return message;
+}
+
+static void message_close(Message *message) {
+    if (message->home)
+        memcpy(message->home, message->data, message->size);
+    arena_free(&message->arena);
+}
+
 static void reduce(Team *team, int64_t *values, size_t count, MPI_Op operation) {
+    Message message = message_open(values, count * sizeof *values);
     Wait wait = wait_begin(team);
     for (size_t at = 0; at < count; at += PIECE)
-        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)MIN(count - at, (size_t)PIECE), MPI_INT64_T,
-                      operation, MPI_COMM_WORLD);
-    wait_end(wait, count * sizeof *values);
+        MPI_Allreduce(MPI_IN_PLACE, (int64_t *)message.data + at,
+                      (int)MIN(count - at, (size_t)PIECE), MPI_INT64_T, operation, MPI_COMM_WORLD);
+    wait_end(wait, message.size);
+    message_close(&message);
 }
 
 static void sum(Team *team, int64_t *values, size_t count) {
@@ -67,11 +93,13 @@ static void max(Team *team, int64_t *values, size_t count) {
 }
 
 static void broadcast(Team *team, void *data, size_t size, int root) {
+    Message message = message_open(data, size);
     Wait wait = wait_begin(team);
     for (size_t at = 0; at < size; at += PIECE)
-        MPI_Bcast((char *)data + at, (int)MIN(size - at, (size_t)PIECE), MPI_BYTE, root,
+        MPI_Bcast((char *)message.data + at, (int)MIN(size - at, (size_t)PIECE), MPI_BYTE, root,
                   MPI_COMM_WORLD);
     wait_end(wait, size);
+    message_close(&message);
 }
 
 static Bytes gather(Team *team, Bytes own, Arena *arena) {
@@ -86,19 +114,23 @@ static Bytes gather(Team *team, Bytes own, Arena *arena) {
         total += (size_t)sizes[rank];
     }
     char *all = NEW(arena, char, total);
+    size_t start = 0;
+    for (int rank = 0; rank < team->rank; rank++)
+        start += (size_t)sizes[rank];
+    if (own.size)
+        memcpy(all + start, own.data, own.size);
     if (total <= INT_MAX) {
+        Message message = message_open(all, total);
         Wait wait = wait_begin(team);
-        MPI_Allgatherv(own.data, (int)own.size, MPI_BYTE, all, counts, starts, MPI_BYTE,
+        MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, message.data, counts, starts, MPI_BYTE,
                        MPI_COMM_WORLD);
         wait_end(wait, total);
+        message_close(&message);
         return (Bytes){all, total};
     }
     char *part = all;
-    for (int rank = 0; rank < team->size; part += sizes[rank++]) {
-        if (rank == team->rank && own.size)
-            memcpy(part, own.data, own.size);
+    for (int rank = 0; rank < team->size; part += sizes[rank++])
         broadcast(team, part, (size_t)sizes[rank], rank);
-    }
     return (Bytes){all, total};
 }
 

@@ -26,7 +26,8 @@ typedef struct Team {
 Team team_alone(void);
 
 /* An arena for whatever grows with the samples. Past the job's memory it spills to disk, so read
- * it in long runs. The caller frees it. Not collective. */
+ * it in long runs, and hand none of it to a system call (see base/paging.h). The caller frees it.
+ * Not collective. */
 static inline Arena team_bulk_arena(const Team *team) {
     return (Arena){.source = team->bulk_pages};
 }

@@ -26,8 +26,7 @@ typedef struct {
 enum { RECORD_PARTS = 12 };
 
 /* What a pass keeps of one sample: arrays without pointers, since the job may put them on disk.
- * They come back aligned to ARENA_ALIGNMENT, and read-only. A loop that reads some of
- * every record calls parallel_pace for each, or it could outrun --memory. */
+ * They come back aligned to ARENA_ALIGNMENT, and read-only. */
 typedef struct {
     Bytes parts[RECORD_PARTS];
 } Record;
@@ -39,7 +38,7 @@ typedef struct {
                     Record *record, Error *error);
     const void *context;
     /* A hash of everything in the context that changes a record: settings, and section_hash of any
-     * model. Cached records are found by it. */
+     * model. Cached records are found by it, and by a hash of the program. */
     uint64_t fingerprint;
     bool uses_fold; /* records depend on origin.fold */
 } Pass;

@@ -1,5 +1,4 @@
-/* When a job saves and when it stops. */
-#include "train/job/state.h"
+#include "train/job/monitor.h"
 
 #include "base/numeric.h"
 
@@ -38,7 +37,7 @@ bool job_save(JobState *state, Error *error) {
     double started = clock_seconds();
     bool saved = !state->checkpoint || checkpoint_write(state->checkpoint, error);
     for (size_t i = 0; saved && i < state->extractions.count; i++)
-        saved = !state->extractions.items[i] || extraction_save(state->extractions.items[i], error);
+        saved = extraction_save(state->extractions.items[i], error);
     state->last_saved = clock_seconds();
     state->saving_seconds = state->last_saved - started;
     if (saved)

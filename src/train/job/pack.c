@@ -44,7 +44,6 @@ static bool append_records(Draft *draft, const KeyedRecord *records, size_t coun
             if (!draft_append(draft, buffer_bytes(&pending), error))
                 return false;
             pending.size = 0;
-            parallel_pace();
         }
     }
     return true;
@@ -56,7 +55,6 @@ bool pack_write(PackSet set, const KeyedRecord *records, size_t count, Error *er
     Bytes index = {entries, count * sizeof *entries};
     uint64_t offset = sizeof(Header) + index.size;
     for (size_t i = 0; i < count; i++) {
-        parallel_pace();
         entries[i] = (PackEntry){records[i].key, offset, record_checksum(&records[i].record), {0}};
         for (int part = 0; part < RECORD_PARTS; part++)
             offset += entries[i].sizes[part] = records[i].record.parts[part].size;

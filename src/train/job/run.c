@@ -3,36 +3,14 @@
 #include "base/random.h"
 #include "data/archives.h"
 #include "kernels/kernels.h"
+#include "train/job/monitor.h"
 #include "train/job/spill.h"
-#include "train/job/state.h"
+#include "train/job/survey.h"
 
 #include <cblas.h>
 #include <fnmatch.h>
-#include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
-
-void job_say(const Job *job, const char *format, ...) {
-    if (job->team->rank != 0)
-        return;
-    char line[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    say("%s", line);
-}
-
-void job_set_score(Job *job, const char *figure, double value, bool lower_is_better) {
-    if (!isfinite(value))
-        return;
-    JobState *state = job->state;
-    state->score =
-        json_keep(state->journal.arena, json_pack("{s:s, s:f, s:b}", "figure", figure, "value",
-                                                  value, "lower_is_better", lower_is_better));
-    journal_event(&state->journal, "score",
-                  json_pack("{s:s, s:f}", "figure", figure, "held_out", value));
-}
 
 static const char *plural(int count) {
     return count == 1 ? "" : "s";
@@ -162,6 +140,18 @@ static bool train_and_export(Job *job, Error *error) {
     return true;
 }
 
+/* The version of the code that makes features is the program itself, so that nobody has to remember
+ * to raise a number. */
+static bool hash_program(uint64_t *hash, Arena *arena, Error *error) {
+    ArenaMark mark = arena_mark(arena);
+    Bytes program;
+    if (!file_read("/proc/self/exe", SIZE_MAX, arena, &program, error))
+        return false;
+    *hash = hash_bytes(0, program.data, program.size);
+    arena_rewind(arena, mark);
+    return true;
+}
+
 static bool prepare(Job *job, Error *error) {
     JobState *state = job->state;
     const JobRequest *request = state->request;
@@ -173,9 +163,10 @@ static bool prepare(Job *job, Error *error) {
         PUSH(arena, inputs, request->validation.items[i]);
     if (!team_alike(job->team, hash_mix(settings_identity(request), request->skip_bad)))
         return fail(error, "the ranks were given different settings");
-    bool writable = (job->team->rank != 0 || claim_outputs(state, arena, error)) &&
-                    (!request->spill || folder_is_writable(request->spill, arena, error));
-    if (!team_agree(job->team, writable, error))
+    bool ready = hash_program(&state->code_hash, arena, error) &&
+                 (job->team->rank != 0 || claim_outputs(state, arena, error)) &&
+                 (!request->spill || folder_is_writable(request->spill, arena, error));
+    if (!team_agree(job->team, ready, error))
         return false;
     introduce(job);
     return shares_make(job, inputs.items, inputs.count, arena, &state->shares, error) &&

@@ -1,5 +1,29 @@
-/* Small views of what a method has for each of its samples. */
-#include "train/job.h"
+/* What a method tells the user, and small views of what it has for each of its samples. */
+#include "train/job/state.h"
+
+#include <stdarg.h>
+
+void job_say(const Job *job, const char *format, ...) {
+    if (job->team->rank != 0)
+        return;
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    say("%s", line);
+}
+
+void job_set_score(Job *job, const char *figure, double value, bool lower_is_better) {
+    if (!isfinite(value))
+        return;
+    JobState *state = job->state;
+    state->score =
+        json_keep(state->journal.arena, json_pack("{s:s, s:f, s:b}", "figure", figure, "value",
+                                                  value, "lower_is_better", lower_is_better));
+    journal_event(&state->journal, "score",
+                  json_pack("{s:s, s:f}", "figure", figure, "held_out", value));
+}
 
 double job_mean(const Job *job, const double *values, FoldSet folds) {
     Fixed sums[2] = {0};

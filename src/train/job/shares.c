@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/numeric.h"
 #include "base/random.h"
-#include "train/job/sweep.h"
+#include "train/job/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,44 +106,44 @@ static Plan plan_sources(Sources sources, int ranks, Arena *arena) {
 typedef struct {
     _Alignas(ARENA_ALIGNMENT) size_t source;
     size_t size;
-} Envelope;
+} ListingHeader;
 
-static bool count_member(void *sweep, Error *error) {
-    return sweep_advance(sweep, error);
+static bool count_member(void *scan, Error *error) {
+    return scan_advance(scan, error);
 }
 
 /* Collective. */
 static bool list_own(Job *job, const Plan *plan, bool lists_all, Buffer *own, Error *error) {
     Arena scratch = {0};
-    Sweep sweep;
-    sweep_begin(&sweep, job->state, "listing", "files", 0);
+    Scan scan;
+    scan_begin(&scan, job->state, "listing", "files", 0);
     bool listed = true;
     for (size_t i = 0; listed && i < plan->sources.count; i++) {
         Bytes listing;
         if (!lists_all && plan->listers[i] != job->team->rank)
             continue;
-        listed = dataset_list_source(&plan->sources.items[i], (Heartbeat){count_member, &sweep},
+        listed = dataset_list_source(&plan->sources.items[i], (Heartbeat){count_member, &scan},
                                      &scratch, &listing, error);
         if (listed) {
-            size_t size = sizeof(Envelope) + round_up(listing.size, sizeof(Envelope));
-            Envelope *envelope = memset(buffer_extend(own, size), 0, size);
-            envelope->source = i;
-            envelope->size = listing.size;
+            size_t size = sizeof(ListingHeader) + round_up(listing.size, sizeof(ListingHeader));
+            ListingHeader *header = memset(buffer_extend(own, size), 0, size);
+            header->source = i;
+            header->size = listing.size;
             if (listing.size)
-                memcpy(envelope + 1, listing.data, listing.size);
+                memcpy(header + 1, listing.data, listing.size);
         }
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    return sweep_end(&sweep, listed, error);
+    return scan_end(&scan, listed, error);
 }
 
-static const Bytes *open_envelopes(Sources sources, Bytes all, Arena *arena) {
+static const Bytes *split_listings(Sources sources, Bytes all, Arena *arena) {
     Bytes *listings = NEW_ZERO(arena, Bytes, sources.count);
     for (size_t at = 0; at < all.size;) {
-        const Envelope *envelope = (const Envelope *)((const char *)all.data + at);
-        listings[envelope->source] = (Bytes){envelope + 1, envelope->size};
-        at += sizeof *envelope + round_up(envelope->size, sizeof *envelope);
+        const ListingHeader *header = (const ListingHeader *)((const char *)all.data + at);
+        listings[header->source] = (Bytes){header + 1, header->size};
+        at += sizeof *header + round_up(header->size, sizeof *header);
     }
     return listings;
 }
@@ -152,7 +152,7 @@ static const Bytes *open_envelopes(Sources sources, Bytes all, Arena *arena) {
 static bool keys_are_apart(Team *team, Sources sources, Bytes own) {
     Arena arena = {0};
     Team alone = team_alone();
-    Hashes keys = dataset_key_hashes(sources, open_envelopes(sources, own, &arena), &arena);
+    Hashes keys = dataset_key_hashes(sources, split_listings(sources, own, &arena), &arena);
     keys = team_union(&alone, keys, &arena);
     size_t in_all = team_union(team, keys, &arena).count;
     arena_free(&arena);
@@ -213,7 +213,7 @@ bool shares_make(Job *job, const char *const *paths, size_t count, Arena *arena,
     bool only_own = plan.division == BY_SHARD && keys_are_apart(team, sources, known);
     if (!are_copies && !only_own)
         known = team->gather(team, known, &scratch);
-    shares->dataset = dataset_index(sources, open_envelopes(sources, known, &scratch), arena);
+    shares->dataset = dataset_index(sources, split_listings(sources, known, &scratch), arena);
     arena_free(&scratch);
     if (are_copies && !team_alike(team, index_hash(&shares->dataset)))
         return differs(paths, count, error);

@@ -1,15 +1,9 @@
-/* Pages for bulk arenas within a bound on memory. Past a share of it they are files mapped into
- * memory, which are dropped from the process as it nears the bound; the kernel keeps them on
- * disk, and brings them back when they are read. */
+/* Pages for bulk arenas within a bound on memory. Past a share of it they are files, which are
+ * paged (base/paging.h) within a share of the room that the rest of the process leaves. */
 #pragma once
 
-#include "base/parallel.h"
+#include "base/arena.h"
 #include "base/ticker.h"
-
-typedef struct {
-    void *pages;
-    size_t size;
-} SpilledBlock;
 
 typedef struct {
     PageSource source;
@@ -17,13 +11,8 @@ typedef struct {
     size_t limit, room; /* `room` is what may still be taken as plain memory */
     size_t other_files; /* resident bytes of the program and its libraries */
     size_t spilled, most_spilled;
-    bool maps_huge_pages;
     pthread_mutex_t lock;
-    SpilledBlock *blocks;
-    size_t block_count;
-    int statm;
-    Pacer pacer;
-    Ticker evictor;
+    Ticker budgeter;
 } Spill;
 
 /* The arena owns it, and outlives every arena that uses it. */

@@ -1,25 +1,26 @@
-/* The first trip through the samples: which can be used, what they hold, and their folds. */
+#include "train/job/survey.h"
+
 #include "base/buffer.h"
 #include "base/numeric.h"
 #include "base/random.h"
 #include "data/visit.h"
 #include "train/job/folds.h"
-#include "train/job/sweep.h"
+#include "train/job/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { UNSEEN, USABLE, NO_TRUTH, BAD, VERDICTS } Verdict;
+typedef enum { UNSEEN, USABLE, NO_TRUTH, BAD, USABILITIES } Usability;
 
 typedef struct {
-    Verdict verdict;
+    Usability usability;
     uint64_t content, photo, scene; /* `scene` is 0 when the sample names none */
-} Finding;
+} SampleSummary;
 
 typedef struct {
     const JobRequest *request;
-    Sweep sweep;
-    Finding *findings; /* for each entry */
+    Scan scan;
+    SampleSummary *summaries; /* for each entry */
 } Survey;
 
 static bool maps_decode(const Sample *sample, Arena *scratch, Error *error) {
@@ -30,41 +31,43 @@ static bool maps_decode(const Sample *sample, Arena *scratch, Error *error) {
            (!sample_has(sample, PART_DEPTH) || sample_depth(sample, scratch, &depth, error));
 }
 
-static Finding examine(const JobRequest *request, Sample *sample, Arena *scratch, Error *error) {
+static SampleSummary examine(const JobRequest *request, Sample *sample, Arena *scratch,
+                             Error *error) {
     if (!sample || !sample_open(sample, SAMPLE_WITH_TRUTH, scratch, error))
-        return (Finding){.verdict = BAD};
+        return (SampleSummary){.usability = BAD};
     if (!request->method->recipe->can_use(request->settings, sample))
-        return (Finding){.verdict = NO_TRUTH};
+        return (SampleSummary){.usability = NO_TRUTH};
     /* By its pixels, since a copy may be packed anew or have lost its metadata. */
     Image photo;
     if (!sample_photo(sample, 1, scratch, &photo, error))
-        return (Finding){.verdict = BAD};
+        return (SampleSummary){.usability = BAD};
     /* The samples are settled here, so one that is to be left out must be found now. Otherwise the
      * first pass finds it, and no map is decoded twice. */
     if (request->skip_bad && !maps_decode(sample, scratch, error))
-        return (Finding){.verdict = BAD};
+        return (SampleSummary){.usability = BAD};
     Plane depth;
     if (request->trainer->reads_depth_late && !request->skip_bad &&
         sample_has(sample, PART_DEPTH) && !sample_depth(sample, scratch, &depth, error))
-        return (Finding){.verdict = BAD};
-    Finding finding = {USABLE, 0, hash_bytes((uint64_t)photo.width, photo.rgb, 3 * PIXELS(photo)),
-                       sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
+        return (SampleSummary){.usability = BAD};
+    SampleSummary summary = {USABLE, 0,
+                             hash_bytes((uint64_t)photo.width, photo.rgb, 3 * PIXELS(photo)),
+                             sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
     for (int part = 0; part < PART_COUNT; part++)
-        finding.content = hash_bytes(finding.content, sample->files[part].bytes.data,
+        summary.content = hash_bytes(summary.content, sample->files[part].bytes.data,
                                      sample->files[part].bytes.size);
-    return finding;
+    return summary;
 }
 
 static bool survey_sample(void *context, size_t entry, Sample *sample, Arena *scratch,
                           Error *error) {
     Survey *survey = context;
-    survey->findings[entry] = examine(survey->request, sample, scratch, error);
-    if (survey->findings[entry].verdict == BAD) {
+    survey->summaries[entry] = examine(survey->request, sample, scratch, error);
+    if (survey->summaries[entry].usability == BAD) {
         if (!survey->request->skip_bad)
             return false;
         say("left out %s", error->message);
     }
-    return sweep_advance(&survey->sweep, error);
+    return scan_advance(&survey->scan, error);
 }
 
 typedef struct {
@@ -91,7 +94,7 @@ static const uint64_t *entry_ids(const Dataset *dataset, uint64_t seed, Arena *a
     return ids;
 }
 
-static bool keep_usable(Job *job, const Finding *findings, Arena *scratch, Error *error) {
+static bool keep_usable(Job *job, const SampleSummary *summaries, Arena *scratch, Error *error) {
     JobState *state = job->state;
     const Dataset *dataset = &state->shares.dataset;
     const uint64_t *ids = entry_ids(dataset, job->seed, scratch);
@@ -101,18 +104,18 @@ static bool keep_usable(Job *job, const Finding *findings, Arena *scratch, Error
     size_t training = 0;
     int64_t hash_halves[2] = {0};
     for (size_t entry = 0, i = 0; entry < dataset->count; entry++) {
-        Finding finding = findings[entry];
-        if (finding.verdict != USABLE)
+        SampleSummary summary = summaries[entry];
+        if (summary.usability != USABLE)
             continue;
         const Source *source = &dataset->sources.items[dataset->entries[entry].source];
         bool validates = source->argument >= state->request->data.count;
-        samples[i] = (OwnSample){entry, finding.content};
+        samples[i] = (OwnSample){entry, summary.content};
         origins[i] = (Origin){ids[entry], validates ? FOLD_VALIDATE : 0};
-        items[i++] = (FoldItem){finding.photo,
-                                finding.scene ? hash_mix(job->seed, finding.scene) : ids[entry],
+        items[i++] = (FoldItem){summary.photo,
+                                summary.scene ? hash_mix(job->seed, summary.scene) : ids[entry],
                                 dataset->entries[entry].key, source};
         training += !validates;
-        uint64_t hash = hash_mix(ids[entry] + validates, finding.content);
+        uint64_t hash = hash_mix(ids[entry] + validates, summary.content);
         hash_halves[0] += (uint32_t)hash;
         hash_halves[1] += (uint32_t)(hash >> 32);
     }
@@ -131,15 +134,15 @@ static bool refuse_empty(const Job *job, TextList paths, Error *error) {
                 request->trainer->truth);
 }
 
-static bool settle(Job *job, const Finding *findings, Arena *scratch, Error *error) {
+static bool settle(Job *job, const SampleSummary *summaries, Arena *scratch, Error *error) {
     const JobRequest *request = job->state->request;
     const Dataset *dataset = &job->state->shares.dataset;
-    int64_t counts[VERDICTS] = {[BAD] = (int64_t)job->state->shares.fault_count};
+    int64_t counts[USABILITIES] = {[BAD] = (int64_t)job->state->shares.fault_count};
     for (size_t entry = 0; entry < dataset->count; entry++)
-        counts[findings[entry].verdict]++;
+        counts[summaries[entry].usability]++;
     job->count = (size_t)counts[USABLE];
-    job->team->sum(job->team, counts, VERDICTS);
-    if (!keep_usable(job, findings, scratch, error))
+    job->team->sum(job->team, counts, USABILITIES);
+    if (!keep_usable(job, summaries, scratch, error))
         return false;
     size_t validating = (size_t)counts[USABLE] - job->total;
     if (!job->total)
@@ -172,16 +175,17 @@ bool job_survey(Job *job, Error *error) {
         say("left out %s", dataset->faults[i]);
 
     Arena scratch = {0};
-    Survey survey = {state->request, .findings = NEW_ZERO(&scratch, Finding, dataset->count)};
+    Survey survey = {state->request,
+                     .summaries = NEW_ZERO(&scratch, SampleSummary, dataset->count)};
     size_t own = 0;
     for (size_t entry = 0; entry < dataset->count; entry++)
         own += state->shares.own[entry];
-    sweep_begin(&survey.sweep, state, "reading", "images", own);
+    scan_begin(&survey.scan, state, "reading", "images", own);
     bool ok = dataset_visit(dataset, state->shares.own, survey_sample, &survey, error);
-    ok = sweep_end(&survey.sweep, ok, error);
+    ok = scan_end(&survey.scan, ok, error);
     if (ok) { /* more work on the whole index, so it counts as listing */
         journal_begin(&state->journal, "listing", "");
-        ok = settle(job, survey.findings, &scratch, error);
+        ok = settle(job, survey.summaries, &scratch, error);
         journal_end(&state->journal);
     }
     arena_free(&scratch);
