@@ -42,7 +42,7 @@ def test_no_files_call_each_other_in_circles():
     objects = {str(object_of(path)): str(path.relative_to(ROOT)) for path in (ROOT / "src").rglob("*.c")}
     listing = subprocess.check_output(["nm", "--portability", "-A", "--extern-only", *objects], text=True)
     entries = [(objects[path], *rest.split()[:2]) for path, rest in re.findall(r"(.+): (.+)", listing)]
-    homes = {name: file for file, name, kind in entries if kind in "Ti"}
+    homes = {name: file for file, name, kind in entries if kind in "TiDRB"}
     calls = graphlib.TopologicalSorter()
     for file, name, kind in entries:
         if kind == "U" and name in homes:

@@ -47,7 +47,6 @@ static void work_through(Loop *loop) {
             pthread_mutex_unlock(&loop->failure);
         }
         arena_reset(&worker.scratch);
-        parallel_pace();
     }
     arena_free(&worker.scratch);
 }

@@ -43,7 +43,6 @@ static bool fill_slots(void *context, size_t call, Arena *scratch, Error *error)
         round_to_steps(rows, batch->filled[i] * dims, GRAM_STEPS / source->reach,
                        batch->steps + i * slot);
         arena_rewind(scratch, mark);
-        parallel_pace();
     }
     return true;
 }
@@ -137,7 +136,6 @@ static void find_box(Team *team, Boxed *boxed, Arena *arena) {
         tops[j] = -INFINITY;
     for (size_t i = 0; i < boxed->rows->block_count; i++) {
         const RowBlock *block = &boxed->rows->blocks[i];
-        parallel_pace();
         for (size_t row = 0; in_folds(boxed->folds, block->origin) && row < block->count; row++) {
             const float *values = block->features + row * dims;
             for (size_t j = 0; j < dims; j++) {

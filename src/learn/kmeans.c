@@ -1,7 +1,6 @@
 #include "learn/kmeans.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/random.h"
 #include "base/simd.h"
 #include "learn/row_sample.h"
@@ -112,7 +111,6 @@ static size_t measure_rows(Clustering *job) {
     int64_t largest = 0, count = 0;
 #pragma omp parallel for schedule(guided) reduction(max : largest) reduction(+ : count)
     for (size_t i = 0; i < job->rows->block_count; i++) {
-        parallel_pace();
         if (in_folds(job->folds, job->rows->blocks[i].origin)) {
             int32_t reach = block_reach(job, &job->rows->blocks[i]);
             largest = MAX(largest, reach);
@@ -170,7 +168,6 @@ static double assign_rows(const Clustering *job, size_t thinning, Arena *arena) 
     double unit = square(job->reach);
 #pragma omp parallel for schedule(guided)
     for (size_t i = 0; i < job->rows->block_count; i++) {
-        parallel_pace();
         const RowBlock *block = &job->rows->blocks[i];
         size_t thread = omp_get_thread_num();
         int64_t *totals = job->totals + thread * job->stride;

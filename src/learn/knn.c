@@ -1,6 +1,5 @@
 #include "learn/knn.h"
 
-#include "base/parallel.h"
 #include "model/softmax.h"
 
 #include <string.h>
@@ -21,7 +20,6 @@ static void gather_examples(Team *team, Search *search, Arena *arena, Arena *wor
     size_t dims = rows->dims, count = 0, chosen;
     Candidate *candidates = NEW(work, Candidate, rows->block_count);
     for (const RowBlock *block = rows->blocks; block < rows->blocks + rows->block_count; block++) {
-        parallel_pace();
         if (!block->count || !in_folds(TRAINING_FOLDS, block->origin))
             continue;
         float *item = memcpy(NEW(work, float, dims + 2), block->features, dims * sizeof *item);
@@ -76,7 +74,6 @@ bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, N
     search.examples.k = k ? k : CANDIDATES[highest_score(hits, CANDIDATE_COUNT)];
 #pragma omp parallel for schedule(dynamic, 16)
     for (size_t i = 0; i < rows->block_count; i++) {
-        parallel_pace();
         uint8_t labels[MOST_NEIGHBOURS];
         vote_scores(labels, nearest_in_other_folds(&search, &rows->blocks[i], labels), classes,
                     scores + i * classes);

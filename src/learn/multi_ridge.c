@@ -1,7 +1,6 @@
 #include "learn/multi_ridge.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "learn/step.h"
 
 #include <cblas.h>
@@ -54,10 +53,8 @@ static void sum_rows(const Solver *solver, const double *direction) {
             const Workspace *work = &solver->workspaces[omp_get_thread_num()];
             memset(work->sums, 0, solver->size * sizeof *work->sums);
 #pragma omp for schedule(dynamic) nowait
-            for (size_t first = start; first < end; first += BATCH) {
-                parallel_pace();
+            for (size_t first = start; first < end; first += BATCH)
                 add_batch(solver->ridge, first, direction, work);
-            }
 #pragma omp critical(multi_ridge_totals)
             for (size_t i = 0; i < solver->size; i++)
                 solver->totals[i] += (int64_t)work->sums[i];

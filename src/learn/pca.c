@@ -1,7 +1,6 @@
 #include "learn/pca.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "learn/gram.h"
 #include "learn/one_thread.h"
 
@@ -61,7 +60,6 @@ Rows pca_apply(const Projection *projection, const Rows *rows, Arena *bulk) {
         blocks[i].features = NEW(bulk, float, blocks[i].count *width);
 #pragma omp parallel for schedule(dynamic, 16)
     for (size_t i = 0; i < rows->block_count; i++) {
-        parallel_pace();
         for (size_t row = 0; row < blocks[i].count; row++)
             project(projection, rows->blocks[i].features + row * rows->dims,
                     (float *)blocks[i].features + row * width);

@@ -1,6 +1,5 @@
 #include "learn/risk.h"
 
-#include "base/parallel.h"
 #include "base/simd.h"
 
 #include <omp.h>
@@ -45,7 +44,6 @@ static double mean_weight(Team *team, const Rows *rows, int group_rows) {
         const RowBlock *block = &rows->blocks[i];
         if (!in_folds(TRAINING_FOLDS, block->origin))
             continue;
-        parallel_pace();
         double sum = 0, count = 0;
         for (size_t group = 0; group < block->count / group_rows; group++) {
             double weight = block->weights ? block->weights[group] : 1;
@@ -91,7 +89,6 @@ Risk *risk_new(Team *team, const SsvmProblem *problem, Arena *bulk) {
     double weight_unit = mean_weight(team, rows, problem->group_rows) / MEAN_WEIGHT;
     size_t most = 1;
     for (size_t i = 0; i < rows->block_count; i++) {
-        parallel_pace();
         risk->shares[i] = share_new(problem, i, weight_unit, bulk);
         most = MAX(most, risk->shares[i].score_count);
     }
@@ -110,10 +107,8 @@ static void visit_all(Risk *risk, Visit *visit) {
     for (size_t i = 0; i < risk->threads; i++)
         memset(risk->workers[i].sums, 0, sizeof risk->workers[i].sums);
 #pragma omp parallel for schedule(guided, risk->turn) num_threads(risk->threads)
-    for (size_t i = 0; i < risk->chosen_count; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < risk->chosen_count; i++)
         visit(risk, risk->chosen[i], &risk->workers[omp_get_thread_num()]);
-    }
 }
 
 /* Adds up the sums of all threads and ranks, and with them the first `cells` of the plane. */
@@ -145,7 +140,6 @@ static void place_share(const Risk *risk, Share *share, Worker *worker) {
 static void choose(Risk *risk, FoldSet folds) {
     risk->chosen_count = 0;
     for (Share *share = risk->shares; share < risk->shares + risk->share_count; share++) {
-        parallel_pace();
         if (share->sample.groups && in_folds(folds, share->sample.block->origin)) {
             memset(share->coefficients, 0, share->score_count * sizeof(int16_t));
             risk->chosen[risk->chosen_count++] = share;

@@ -133,7 +133,6 @@ void *team_sample(Team *team, const Candidate *candidates, size_t count, size_t 
     Buffer own = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
         if (candidates[i].priority <= cutoff) {
-            parallel_pace();
             buffer_append(&own, &candidates[i].priority, sizeof cutoff);
             buffer_append(&own, candidates[i].item, item_size);
         }

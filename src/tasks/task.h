@@ -1,4 +1,4 @@
-/* What the programs know of a task. A task is a folder here and a row in the table of task.c. */
+/* What the programs know of a task. A task is a folder here and a row in the table of table.c. */
 #pragma once
 
 #include "data/model_file.h"

@@ -133,10 +133,8 @@ bool boost_bin(Team *team, const Rows *rows, Arena *bulk, BinnedRows **result, E
     binned->weights = NEW(bulk, float, binned->length);
     binned->keys = NEW(bulk, uint32_t, binned->length);
 #pragma omp parallel for schedule(guided)
-    for (size_t i = 0; i < rows->block_count; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < rows->block_count; i++)
         bin_block(&rows->blocks[i], binned->block_first[i], binned);
-    }
     boost_retarget(binned, rows);
     return true;
 }
@@ -144,7 +142,6 @@ bool boost_bin(Team *team, const Rows *rows, Arena *bulk, BinnedRows **result, E
 void boost_retarget(BinnedRows *binned, const Rows *rows) {
 #pragma omp parallel for schedule(guided)
     for (size_t i = 0; i < rows->block_count; i++) {
-        parallel_pace();
         const RowBlock *block = &rows->blocks[i];
         for (size_t row = 0; row < block->count; row++) {
             binned->targets[binned->block_first[i] + row] =

@@ -1,7 +1,6 @@
 #include "learn/boost.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/random.h"
 #include "learn/boost/grow.h"
 #include "learn/step.h"
@@ -92,7 +91,6 @@ static void survey_rows(Booster *booster, const Tree *tree, int reached) {
     int64_t largest[PARTS][TERMS] = {0}, words[PARTS][TERMS][2];
 #pragma omp parallel for schedule(dynamic) if (booster->tile_count > 1)
     for (size_t i = 0; i < booster->tile_count; i++) {
-        parallel_pace();
         const Tile *tile = &booster->tiles[i];
         int part = tile->drawn ? FITTED : HELD_OUT;
         if (tree) {
@@ -129,7 +127,6 @@ static void survey_rows(Booster *booster, const Tree *tree, int reached) {
 static void score_rows(Booster *booster, const Forest *forest) {
 #pragma omp parallel for schedule(dynamic) if (booster->tile_count > 1)
     for (size_t i = 0; i < booster->tile_count; i++) {
-        parallel_pace();
         const Tile *tile = &booster->tiles[i];
         forest_predict_bins(forest, binned_span(booster->binned, tile->first, tile->count),
                             tile->scores);
@@ -176,10 +173,8 @@ static void add_tree(Booster *booster, Grower *grower, Tree tree, int index) {
                                booster->fitted_rows, settings->row_share,
                                (uint32_t)hash_mix(settings->seed, index));
 #pragma omp parallel for schedule(dynamic) if (booster->fitted_tiles > 1)
-    for (size_t i = 0; i < booster->fitted_tiles; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < booster->fitted_tiles; i++)
         gradients_draw(booster->binned, &booster->tiles[i], settings, draw);
-    }
     int reached =
         grow_tree(grower, booster->team, booster->tiles, booster->fitted_tiles, draw, tree);
     survey_rows(booster, &tree, reached);

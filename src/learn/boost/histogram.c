@@ -1,7 +1,6 @@
 #include "learn/boost/histogram.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/simd.h"
 
 #include <omp.h>
@@ -91,7 +90,6 @@ void histograms_build(Counters *counters, const BinnedRows *binned, const Tile *
         memset(words, 0, total * sizeof *histograms);
 #pragma omp for schedule(dynamic)
         for (size_t index = 0; index < tile_count; index++) {
-            parallel_pace();
             const Tile *tile = &tiles[index];
             BinSpan rows = binned_span(binned, tile->first, tile->count);
             if (plan->level)

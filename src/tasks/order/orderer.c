@@ -14,8 +14,6 @@ static const OrderMethod METHODS[] = {
     {"global", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_GLOBAL},
 };
 
-const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
-
 struct Orderer {
     const OrderMethod *method;
     const void *state;

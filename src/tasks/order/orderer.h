@@ -23,7 +23,7 @@ typedef struct {
 
 /* Automatic segments are less often whole objects, and the default learns what that changes. */
 typedef enum { MASK_GIVEN, MASK_AUTOMATIC, MASK_KINDS } MaskKind;
-extern const char *const MASK_KIND_NAMES[MASK_KINDS];
+static const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
 
 typedef struct {
     LabelMap map;

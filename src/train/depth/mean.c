@@ -78,10 +78,8 @@ static bool learn(Job *job, Arena *bulk, Section model, Error *error) {
         return fail(error, "no training sample has a depth map");
     save_mean(sums, model);
     double *degrees = NEW(bulk, double, job->count);
-    for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < job->count; i++)
         degrees[i] = *(const double *)depths.records[i].parts[RECORD_FIELD_OF_VIEW].data;
-    }
     camera_learn_default(job, degrees, model);
     return true;
 }

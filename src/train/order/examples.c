@@ -35,7 +35,6 @@ bool evaluate_outcomes(Job *job, const Bytes *outcomes, FoldSet folds, Evaluatio
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     int64_t pairs = 0, correct = 0;
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         const Outcome *own = outcomes[i].data;
         size_t count = in_folds(folds, job->origins[i]) ? outcomes[i].size / sizeof *own : 0;
         float *margins = NEW(&bulk, float, 2 * count), *targets = margins + count;

@@ -52,7 +52,6 @@ static ClassNames gather_classes(Job *job, const Record *records) {
     int count = 0;
     Buffer own = {.arena = job->arena};
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         Bytes name = records[i].parts[PART_CLASS];
         if (name.size && in_folds(TRAINING_FOLDS, job->origins[i]) &&
             add_name(names, &count, name.data))
@@ -107,7 +106,6 @@ bool scene_truth_gather(Job *job, const Record *records, const char *label, Scen
                     MOST_CLASSES);
     SceneTruth *items = NEW(job->arena, SceneTruth, job->count);
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         items[i] = *(const SceneTruth *)records[i].parts[PART_TRUTH].data;
         if (records[i].parts[PART_CLASS].size)
             items[i].class_index = find_name(classes, records[i].parts[PART_CLASS].data);

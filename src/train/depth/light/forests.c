@@ -81,7 +81,6 @@ static bool bin_rows(Training *training, Arena *bulk, BinnedRows **binned, Error
     training->blocks = NEW(bulk, RowBlock, views->count);
     Rows rows = rows_of(training);
     for (size_t i = 0; i < views->count; i++) {
-        parallel_pace();
         size_t count = !views->items[i].evidence          ? 0
                        : training->round == ROUND_SUMMARY ? 1
                                                           : POINTS;

@@ -83,7 +83,6 @@ static bool count_masks(Job *job, int64_t counts[MASK_COUNTS], Error *error) {
     bool ok =
         job_extract(job, &(Pass){.name = "masks", .extract = note_mask}, &bulk, &records, error);
     for (size_t i = 0; ok && i < job->count; i++) {
-        parallel_pace();
         for (int kind = 0; kind < MASK_COUNTS; kind++)
             counts[kind] += in_folds(TRAINING_FOLDS, job->origins[i]) &&
                             ((const bool *)records[i].parts[0].data)[kind];
@@ -116,11 +115,9 @@ static bool learn_segmenter(Job *job, const Settings *settings, Section model,
 /* Each member leaves out one fold, and the trees learn from its answers there. */
 static FoldSet choose_folds(const Job *job, const Record *records, FoldSet unseen[MEMBERS]) {
     int64_t with_depth[FOLDS + 1] = {0};
-    for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < job->count; i++)
         with_depth[job->origins[i].fold] +=
             ((const ViewTruth *)records[i].parts[RECORD_TRUTH].data)->measured;
-    }
     job->team->sum(job->team, with_depth, FOLDS);
     bool enough = true;
     for (int member = 0; member < MEMBERS; member++)
@@ -136,7 +133,6 @@ static bool learn_heads(Job *job, const Record *records, const SceneTraining *sc
     ViewSet views = {.count = job->count, .items = items, .seed = job->seed};
     FoldSet answered = choose_folds(job, records, views.unseen);
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         const Bytes *parts = records[i].parts;
         items[i] = (TrainingView){job->origins[i], parts[RECORD_CUES].data,
                                   parts[RECORD_TRUTH].data, NULL};

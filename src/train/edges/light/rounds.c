@@ -100,7 +100,6 @@ static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, 
     round->blocks = NEW(&rows, RowBlock, job->count);
     round->storage = NEW(&rows, float *, job->count);
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         size_t count = MIN(most, (size_t)kept_mosaic(&round->records[i]).arc_count);
         round->blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
         round->storage[i] = NEW(&rows, float, (ARC_DIMS + 2) * count);

@@ -128,7 +128,6 @@ static bool add_warped_blocks(Training *training, uint64_t fingerprint, Arena *f
     if (!job_extract(job, &pass, features, &records, error))
         return false;
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         Origin origin = {hash_mix(job->origins[i].id, MASK_KINDS), job->origins[i].fold};
         blocks[i] = block_of(&records[i], origin, &training->bulk);
     }
@@ -142,7 +141,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
     training->blocks = NEW(&training->bulk, RowBlock, count + job->count);
     training->images = NEW(&training->bulk, ScoredImage, count);
     training->log_odds = NEW(&training->bulk, float *, count);
-    uint64_t fingerprint = hash_mix(ORDER_FEATURES_VERSION, settings->truth);
+    uint64_t fingerprint = settings->truth;
     const Pass passes[MASK_KINDS] = {
         {"pair cues", extract_pairs, &(BoostedSettings){.truth = settings->truth}, fingerprint,
          false},
@@ -155,7 +154,6 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         if (!job_extract(job, &passes[kind], features, &records, error))
             return false;
         for (size_t i = 0; i < job->count; i++) {
-            parallel_pace();
             Origin origin = {hash_mix(job->origins[i].id, kind), job->origins[i].fold};
             training->blocks[kind * job->count + i] =
                 block_of(&records[i], origin, &training->bulk);

@@ -114,7 +114,6 @@ bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *r
     Problem problem = {.images = images, .workspaces = NEW(&bulk, Workspace, job->count)};
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         size_t count = images[i].graph.contact_count;
         float *weights = NEW(&bulk, float, count);
         for (size_t k = 0; k < count; k++)

@@ -164,9 +164,7 @@ static bool train_part(const Training *training, bool of_junctions, Arena *bulk,
 static bool train_svms(Training *training, Error *error) {
     Job *job = training->job;
     Pass pass = {"junction and boundary features", extract_rows, &training->setup,
-                 hash_mix(hash_mix(ORDER_FEATURES_VERSION, training->setup.method),
-                          training->setup.extended),
-                 false};
+                 hash_mix(training->setup.method, training->setup.extended), false};
     Arena bulk = team_bulk_arena(job->team);
     bool ok = job_extract(job, &pass, &bulk, &training->records, error) &&
               train_part(training, false, &bulk, error) && train_part(training, true, &bulk, error);

@@ -74,7 +74,6 @@ static bool fit_mixtures(MixtureFit *fit, FoldSet folds, int clusters, KindMixtu
         return false;
     bool any_natural = mixtures->shares[KIND_NATURAL] > 0;
     for (size_t i = 0; i < fit->job->count; i++) {
-        parallel_pace();
         if (fit->kinds[i] == KIND_UNKNOWN)
             fit->kinds[i] = likelier_kind(
                 any_natural ? kind_mixtures_natural(mixtures, fit->rows.blocks[i].features) : 0);
@@ -120,10 +119,8 @@ static bool learn_mixtures(Job *job, const SceneTruths *truths, Rows rows, int c
         return false;
     SceneEstimate *estimates = NEW(bulk, SceneEstimate, job->count);
 #pragma omp parallel for
-    for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
+    for (size_t i = 0; i < job->count; i++)
         estimates[i] = kind_mixtures_estimate(&tuned, blocks[i].features);
-    }
     scale_score_held_out(job, truths, estimates);
     return true;
 }

@@ -1,7 +1,6 @@
 #include "train/scene/light/estimator.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/random.h"
 #include "learn/kmeans.h"
 #include "learn/pca.h"
@@ -176,7 +175,6 @@ static bool learn_heads(Job *job, const Record *records, Arena *bulk, Section se
           *weights = NEW(bulk, float, job->count *heads);
 #pragma omp parallel for
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         outlines[i] = scene_outline(&outliner, features[i]);
         readout_targets(&readout, &training->truths.items[i], targets + i * heads,
                         weights + i * heads);

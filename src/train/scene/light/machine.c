@@ -1,7 +1,6 @@
 #include "train/scene/light/machine.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/random.h"
 #include "base/simd.h"
 #include "kernels/byte_product.h"
@@ -33,7 +32,6 @@ static void choose_landmarks(Nystrom *nystrom, Arena *work) {
               *outlines = NEW(work, Candidate, job->count);
     size_t count = 0, chosen;
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         const int8_t *fisher = nystrom->problem->features[i]->fisher;
         if (in_folds(TRAINING_FOLDS, job->origins[i])) {
             uint64_t priority =
@@ -176,7 +174,6 @@ static void score_out_of_fold(const Nystrom *nystrom, const double *solutions, d
     size_t heads = nystrom->problem->heads, size = nystrom->landmarks.count;
 #pragma omp parallel for
     for (size_t i = 0; i < nystrom->job->count; i++) {
-        parallel_pace();
         const double *fit = solutions + nystrom->job->origins[i].fold * heads;
         double *own = memset(scores + i * heads, 0, heads * sizeof *own);
         for (size_t j = 0; j < size; j++, fit += FITS * heads)
@@ -191,7 +188,6 @@ static float *find_coefficients(const Nystrom *nystrom, const double *solutions,
     float *coefficients = NEW(arena, float, heads *size);
 #pragma omp parallel for
     for (size_t head = 0; head < heads; head++) {
-        parallel_pace();
         float *own = coefficients + head * size;
         for (size_t j = 0; j < size; j++)
             own[j] = (float)solutions[(j * FITS + FOLDS) * heads + head];
@@ -210,7 +206,6 @@ static SceneMachine make_machine(const Nystrom *nystrom, const double *solutions
     float *sums = NEW_ZERO(work, float, heads *FISHER_DIMS), *units = NEW(arena, float, heads);
 #pragma omp parallel for
     for (size_t first = 0; first < FISHER_DIMS; first += WEIGHT_CHUNK) {
-        parallel_pace();
         for (size_t j = 0; j < size; j++) {
             float chunk[WEIGHT_CHUNK];
             for (size_t k = 0; k < WEIGHT_CHUNK; k++)

@@ -67,7 +67,6 @@ static bool fit_svm(Classifier *classifier, Arena *bulk, Section section, Error 
                         error))
         return false;
     for (size_t i = 0; i < job->count; i++) {
-        parallel_pace();
         float margins[MOST_CLASSES];
         linear_predict(&result.tuned, classifier->rows.blocks[i].features, 1, margins);
         for (int c = 0; c < classifier->classes; c++)
