@@ -19,6 +19,7 @@ AS_IF([test -z "$OPENMP_CFLAGS"], [STRATA_NEED([OpenMP], [libomp-dev])])
 # clang warns of each `omp simd` loop that stays scalar for one of a kernel's instruction sets.
 AC_CHECK_DECL([__clang__], [OPENMP_CFLAGS="$OPENMP_CFLAGS -Wno-pass-failed"])
 STRATA_MODULE([ARCHIVE], [libarchive zlib], [libarchive-dev zlib1g-dev])
+STRATA_ICONV
 STRATA_MODULE([JPEG], [libjpeg], [libjpeg-dev])
 STRATA_MODULE([PNG], [libpng], [libpng-dev])
 STRATA_MODULE([EXIF], [libexif], [libexif-dev])
@@ -34,11 +35,9 @@ AC_ARG_WITH([mpi],
 AS_IF([test "$with_mpi" != no], [
   STRATA_MPI
   STRATA_MODULE([BLAS], [openblas], [libopenblas-openmp-dev])
-  STRATA_MODULE([LAPACKE], [lapacke], [liblapacke-dev])
-  STRATA_MODULE([MATIO], [matio], [libmatio-dev])
-  # Many builds of HDF5 have no pkg-config file.
-  PKG_CHECK_MODULES([HDF5], [hdf5], [],
-    [AC_CHECK_LIB([hdf5], [H5Fopen], [HDF5_LIBS=-lhdf5], [STRATA_NEED([hdf5], [libhdf5-dev])])])
+  STRATA_LIBRARY([LAPACKE], [lapacke], [LAPACKE_dpotrf], [liblapacke-dev])
+  STRATA_LIBRARY([MATIO], [matio], [Mat_Open], [libmatio-dev])
+  STRATA_LIBRARY([HDF5], [hdf5], [H5Fopen], [libhdf5-dev])
   MATIO_CFLAGS="$MATIO_CFLAGS $HDF5_CFLAGS" MATIO_LIBS="$MATIO_LIBS $HDF5_LIBS"
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [STRATA_NEED([libcsv], [libcsv-dev])])])

@@ -135,7 +135,7 @@ bool json_whole(const json_t *value, json_int_t *number) {
 }
 
 json_t *json_name(const char *text) {
-    static const char replacement[3] = "\xef\xbf\xbd";
+    static const char replacement[] = {'\xef', '\xbf', '\xbd'};
     size_t size = strlen(text), used = 0;
     char *clean = malloc(sizeof replacement * size + 1);
     if (!clean)

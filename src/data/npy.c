@@ -10,7 +10,7 @@
 
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 
-static const char magic[6] = "\x93NUMPY";
+static const char magic[] = {'\x93', 'N', 'U', 'M', 'P', 'Y'};
 enum { PREAMBLE = sizeof magic + 4, LONGEST_HEADER = 1 << 16 };
 
 /* NumPy's kind and size. */
