@@ -93,4 +93,4 @@ def test_a_single_photograph_starts_its_threads_once(scenes, tmp_path):
     settings = environment(threads=3) | {"ASAN_OPTIONS": "detect_leaks=0"}
     trace = ["strace", "-f", "-e", "trace=clone,clone3", "-o", tmp_path / "trace"]
     subprocess.run([*trace, *words], env=settings, check=True)
-    assert (tmp_path / "trace").read_text().count("CLONE_THREAD") == 2
+    assert (tmp_path / "trace").read_text().count("CLONE_THREAD") == 2 + 1  # which awaits Ctrl-C

@@ -13,7 +13,7 @@
 
 /* Maps an open file, which may then be closed. NULL on failure, with errno set. */
 void *paging_map(int descriptor, size_t size);
-void paging_unmap(void *region);
+void paging_unmap(void *start);
 bool paging_holds(const void *address);
 
 /* Bytes of this process that are in memory. */

@@ -62,5 +62,5 @@ Rows record_rows(const Job *job, const Record *records, int part, int dims, Aren
 void job_say(const Job *job, const char *format, ...) PRINTF_LIKE(2);
 
 /* Records the method's score on the held-out set in the model and the log; the last call counts.
- * Sweeps compare models by it. */
+ * A search over settings compares models by it. */
 void job_set_score(Job *job, const char *figure, double value, bool lower_is_better);
