@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from samples import encoded, picture, png_from_rows, write_set
 from stored_answers import STORED
-from support import TASKS, run, synth
+from support import TASKS, run, synth, train
 
 WIDTH, HEIGHT = 160, 120
 BARS = {
@@ -193,6 +193,37 @@ def set_of(rooms, folder, bars):
             barred(np.uint16(1000 * np.nan_to_num(depth, posinf=0).clip(max=60)), bars, 7)
         )
     return write_set(folder, files)
+
+
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("depth", "gaussian --scales 1"),
+        ("order", "bf --edges none"),
+        ("edges", "bfeat"),
+        ("scale", "mixture"),
+    ],
+)
+def test_bars_change_no_trained_model(rooms, task, options, tmp_path):
+    def model(name, bars):
+        data = set_of(rooms, tmp_path / name, bars)
+        return train(
+            task, data, "--method", *options.split(), output=tmp_path / f"{name}.strata"
+        ).read_bytes()
+
+    assert model("plain", ((0, 0), (0, 0))) == model("framed", BARS["all round, off centre"])
+
+
+def test_the_truth_under_transparent_pixels_is_not_learned(photo, tmp_path):
+    def model(hidden):
+        files = {}
+        for key in range(6):
+            files[f"{key}.png"] = encoded(cut_out(np.roll(photo, 9 * key, 1), hidden))
+            files[f"{key}.depth.png"] = encoded(np.uint16(np.where(DISC, 2000 + key, 50 * hidden)))
+        data = write_set(tmp_path / f"set{hidden}", files)
+        return train("depth", data, "--method", "mean", output=tmp_path / f"{hidden}.strata").read_bytes()
+
+    assert model(0) == model(200)
 
 
 def test_a_given_segment_that_lies_in_the_bars_is_farthest(rooms, tmp_path):

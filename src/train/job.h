@@ -33,7 +33,8 @@ typedef struct {
 
 typedef struct {
     const char *name; /* for progress, as "junction features" */
-    /* Runs on many threads at once. The record starts empty, and may point into `scratch`. */
+    /* Runs on many threads at once. The sample is narrowed to its picture. The record starts empty,
+     * and may point into `scratch`. */
     bool (*extract)(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                     Record *record, Error *error);
     const void *context;

@@ -2,6 +2,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "data/sample_picture.h"
 #include "data/visit.h"
 #include "train/job/scan.h"
 
@@ -69,16 +70,26 @@ static void save_if_due(JobState *state, const Extraction *extraction) {
         job_save_if_possible(state);
 }
 
+static bool open_picture(const Job *job, OwnSample *own, Sample *sample, Arena *scratch,
+                         Error *error) {
+    size_t least_pixels = job->state->request->trainer->task->least_pixels;
+    if (!sample_open(sample, SAMPLE_WITH_TRUTH, scratch, error) ||
+        (!own->fills_frame && !sample_narrow(sample, least_pixels, scratch, error)))
+        return false;
+    own->fills_frame = !sample->whole;
+    return true;
+}
+
 static bool extract_record(void *context, size_t entry, Sample *sample, Arena *scratch,
                            Error *error) {
     PassWork *work = context;
     const Job *job = work->job;
     const OwnSample *samples = job->state->samples;
-    const OwnSample *own =
+    OwnSample *own =
         bsearch(&(OwnSample){.entry = entry}, samples, job->count, sizeof *own, by_entry);
     size_t index = (size_t)(own - samples);
     Record record = {0};
-    if (!sample || !sample_open(sample, SAMPLE_WITH_TRUTH, scratch, error) ||
+    if (!sample || !open_picture(job, own, sample, scratch, error) ||
         !work->pass->extract(work->pass->context, sample, job->origins[index], scratch, &record,
                              error) ||
         !extraction_keep(work->extraction, index, &record, error))

@@ -11,6 +11,7 @@
 typedef struct {
     size_t entry;
     uint64_t content; /* a hash of its files */
+    bool fills_frame; /* a pass found no bars or transparency, so the next need not look */
 } OwnSample;
 
 struct JobState {
@@ -19,7 +20,7 @@ struct JobState {
     const JobRequest *request;
     Journal journal;
     Shares shares;
-    const OwnSample *samples;
+    OwnSample *samples;
     uint64_t data_hash, code_hash;
     json_t *score;
 

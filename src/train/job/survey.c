@@ -109,7 +109,7 @@ static bool keep_usable(Job *job, const SampleSummary *summaries, Arena *scratch
             continue;
         const Source *source = &dataset->sources.items[dataset->entries[entry].source];
         bool validates = source->argument >= state->request->data.count;
-        samples[i] = (OwnSample){entry, summary.content};
+        samples[i] = (OwnSample){entry, summary.content, false};
         origins[i] = (Origin){ids[entry], validates ? FOLD_VALIDATE : 0};
         items[i++] = (FoldItem){summary.photo,
                                 summary.scene ? hash_mix(job->seed, summary.scene) : ids[entry],
