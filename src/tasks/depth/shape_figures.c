@@ -8,7 +8,7 @@
 static const float JUMP_RATIO = 1.0512711f; /* exp(0.05) */
 enum { REACH = 2, TRUE_JUMP = 1, GUESSED_JUMP = 2 };
 
-static INLINE bool is_known(float truth, float limit) {
+static INLINE int is_known(float truth, float limit) {
     return (truth > 0) & (truth < limit);
 }
 
