@@ -134,6 +134,25 @@ static Bytes gather(Team *team, Bytes own, Arena *arena) {
     return (Bytes){all, total};
 }
 
+static void exchange(Team *team, ParcelList sends, ParcelList receives, Arena *scratch) {
+    MPI_Request *requests = NEW(scratch, MPI_Request, sends.count + receives.count);
+    Wait wait = wait_begin(team);
+    size_t bytes = 0;
+    for (size_t i = 0; i < receives.count; i++) {
+        Parcel parcel = receives.items[i];
+        MPI_Irecv(parcel.data, (int)parcel.size, MPI_BYTE, parcel.rank, 0, MPI_COMM_WORLD,
+                  &requests[i]);
+        bytes += parcel.size;
+    }
+    for (size_t i = 0; i < sends.count; i++) {
+        Parcel parcel = sends.items[i];
+        MPI_Isend(parcel.data, (int)parcel.size, MPI_BYTE, parcel.rank, 0, MPI_COMM_WORLD,
+                  &requests[receives.count + i]);
+    }
+    MPI_Waitall((int)(sends.count + receives.count), requests, MPI_STATUSES_IGNORE);
+    wait_end(wait, bytes);
+}
+
 bool cluster_pulse(Cluster *cluster, const int64_t *own, bool wait, int64_t *totals) {
     Channels *channels = cluster->channels;
     if (cluster->team.size == 1) {
@@ -179,7 +198,8 @@ static void join_ranks(Cluster *cluster, Arena *arena) {
     Team *team = &cluster->team;
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    *team = (Team){.sum = sum, .max = max, .broadcast = broadcast, .gather = gather};
+    *team = (Team){
+        .sum = sum, .max = max, .broadcast = broadcast, .gather = gather, .exchange = exchange};
     MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &team->size);
     MPI_Comm_dup(MPI_COMM_WORLD, &channels->pulses);

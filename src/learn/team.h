@@ -11,6 +11,14 @@
 
 typedef struct Monitor Monitor;
 
+typedef struct {
+    int rank; /* another one: to send to, or to receive from */
+    void *data;
+    size_t size; /* under 2^31, and not in a bulk arena */
+} Parcel;
+
+typedef LIST(Parcel) ParcelList;
+
 typedef struct Team {
     int rank, size;
     void (*sum)(struct Team *team, int64_t *values, size_t count);
@@ -18,6 +26,8 @@ typedef struct Team {
     void (*broadcast)(struct Team *team, void *data, size_t size, int root);
     /* Every rank's bytes, end to end in rank order. */
     Bytes (*gather)(struct Team *team, Bytes own, Arena *arena);
+    /* Two ranks list their parcels in the same order. A team of one has no such function. */
+    void (*exchange)(struct Team *team, ParcelList sends, ParcelList receives, Arena *scratch);
     PageSource *bulk_pages; /* NULL: the heap */
     Monitor *monitor;       /* NULL: no progress and no checkpoints; see step.h */
 } Team;

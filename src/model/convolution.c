@@ -183,3 +183,37 @@ void convolution_gradient(Tensor input, Tensor slope, float *gradient, Arena *sc
     write_gradient(sums, inputs * outputs, gradient);
     arena_rewind(scratch, mark);
 }
+
+KERNEL static void rectify(float *values, size_t count, float leak) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = MAX(values[i], leak * values[i]);
+}
+
+Tensor convolve_pointwise(Tensor input, const float *weights, int outputs, float leak,
+                          Arena *arena) {
+    enum { RUN_CELLS = 48 };
+    Tensor output = tensor_unset(input.width, input.height, outputs, arena);
+    Matrix from = tensor_matrix(input), to = tensor_matrix(output);
+#pragma omp parallel for if (from.rows > RUN_CELLS && !omp_in_parallel())
+    for (size_t first = 0; first < from.rows; first += RUN_CELLS) {
+        size_t count = MIN(RUN_CELLS, from.rows - first);
+        for (size_t i = first; i < first + count; i++)
+            memcpy(matrix_row(to, i), weights + from.columns * outputs, outputs * sizeof(float));
+        product_add(matrix_row(to, first),
+                    &(MatrixView){matrix_row(from, first), count, from.columns, from.columns, 1},
+                    weights, outputs);
+        rectify(matrix_row(to, first), count * outputs, leak);
+    }
+    return output;
+}
+
+void pointwise_gradient(Tensor input, Tensor slope, float *gradient, Arena *scratch) {
+    (void)scratch;
+    size_t cells = tensor_matrix(input).rows, inputs = input.channels, outputs = slope.channels;
+    const float one = 1;
+    product_set(gradient, &(MatrixView){input.values, inputs, cells, 1, inputs}, slope.values,
+                outputs);
+    product_set(gradient + inputs * outputs, &(MatrixView){&one, 1, cells, 0, 0}, slope.values,
+                outputs);
+}

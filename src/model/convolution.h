@@ -16,3 +16,8 @@ Tensor convolve(Tensor input, const float *weights, int outputs, float leak, Are
 
 /* Sets a loss's `gradient` with respect to the weights, from its `slope` at the sums. */
 void convolution_gradient(Tensor input, Tensor slope, float *gradient, Arena *scratch);
+
+/* The same two for filters of a single cell, whose weights are (input channels + 1) x outputs. */
+Tensor convolve_pointwise(Tensor input, const float *weights, int outputs, float leak,
+                          Arena *arena);
+void pointwise_gradient(Tensor input, Tensor slope, float *gradient, Arena *scratch);

@@ -1,13 +1,13 @@
-/* A small convolutional network in the shape of a U (Ronneberger, Fischer and Brox, 2015): 3 x 3
- * convolutions with leaky rectifiers, down through halved resolutions and up again, adding on the
- * way up what was seen on the way down. learn/descent.h trains it. */
+/* The layers of a small convolutional network. graph.h runs them, and learn/descent.h trains them.
+ */
 #pragma once
 
 #include "data/model_file.h"
 #include "model/tensor.h"
 
-/* How a layer takes the output of the one before it. */
-typedef enum { ENTRY_SAME, ENTRY_HALVED, ENTRY_DOUBLED } Entry;
+/* How a layer takes its input: 3 x 3 cells of it, of its half or of its double, or a single cell.
+ */
+typedef enum { ENTRY_SAME, ENTRY_HALVED, ENTRY_DOUBLED, ENTRY_POINTWISE } Entry;
 
 typedef struct {
     int inputs, outputs;
@@ -15,30 +15,22 @@ typedef struct {
     int skip; /* with ENTRY_DOUBLED, the layer whose output is added: one before a halving */
 } Layer;
 
-enum { NETWORK_MOST_LAYERS = 24 };
-static const float NETWORK_LEAK = 0.0625F;
-
-/* The last layer is linear. The input's sides must bear every halving without a remainder. */
 typedef struct {
     int layer_count;
     const Layer *layers;
     const float *weights; /* each layer's in turn, as convolution.h lays them out */
 } Network;
 
+static inline size_t layer_taps(Layer layer) {
+    return layer.entry == ENTRY_POINTWISE ? 1 : 9;
+}
+
 static inline size_t layer_rows(Layer layer) {
-    return 9 * (size_t)layer.inputs + 1;
+    return layer_taps(layer) * (size_t)layer.inputs + 1;
 }
 
 /* Where a layer's weights start; for `layer_count`, how many there are. */
 size_t network_offset(const Network *network, int layer);
-
-typedef struct {
-    Tensor inputs[NETWORK_MOST_LAYERS], outputs[NETWORK_MOST_LAYERS];
-} Activations;
-
-/* Returns the last output. The arena owns all the activations. */
-Tensor network_forward(const Network *network, Tensor input, Activations *activations,
-                       Arena *arena);
 
 void network_save(const Network *network, Section section);
 /* Sets the weights of a network whose layers are given. They stay in the section. */

@@ -1,6 +1,6 @@
 #include "model/tensor.h"
 
-#include "base/simd.h"
+#include "base/numeric.h"
 
 #include <string.h>
 
@@ -30,25 +30,102 @@ KERNEL static void halve(Tensor whole, float factor, Tensor half) {
         }
 }
 
-Tensor tensor_halved(Tensor tensor, float factor, Arena *arena) {
-    Tensor half = tensor_unset(tensor.width / 2, tensor.height / 2, tensor.channels, arena);
-    halve(tensor, factor, half);
-    return half;
+Tensor tensor_pooled(Tensor tensor, int width, int height, float factor, Arena *arena) {
+    int across = tensor.width / width, down = tensor.height / height;
+    if (across == 2 && down == 2) {
+        Tensor half = tensor_unset(width, height, tensor.channels, arena);
+        halve(tensor, factor, half);
+        return half;
+    }
+    Tensor pooled = tensor_new(width, height, tensor.channels, arena);
+    for (int y = 0; y < tensor.height; y++)
+        for (int x = 0; x < tensor.width; x++)
+            add_scaled(tensor_cell(pooled, x / across, y / down), tensor_cell(tensor, x, y), factor,
+                       tensor.channels);
+    return pooled;
 }
 
-KERNEL static void add_doubled(Tensor base, Tensor half, float factor, Tensor sum) {
+KERNEL static void add_spread(Tensor base, Tensor coarse, float factor, Tensor sum) {
+    int across = base.width / coarse.width, down = base.height / coarse.height;
     for (int y = 0; y < base.height; y++)
-        for (int x = 0; x < base.width; x++) {
-            const float *fine = tensor_cell(base, x, y), *coarse = tensor_cell(half, x / 2, y / 2);
-            float *out = tensor_cell(sum, x, y);
+        for (int column = 0, x = 0; column < coarse.width; column++) {
+            const float *wide = tensor_cell(coarse, column, y / down);
+            for (int end = x + across; x < end; x++) {
+                const float *fine = tensor_cell(base, x, y);
+                float *out = tensor_cell(sum, x, y);
 #pragma omp simd
-            for (int i = 0; i < base.channels; i++)
-                out[i] = fine[i] + factor * coarse[i];
+                for (int i = 0; i < base.channels; i++)
+                    out[i] = fine[i] + factor * wide[i];
+            }
         }
 }
 
-Tensor tensor_plus_doubled(Tensor base, Tensor half, float factor, Arena *arena) {
+Tensor tensor_plus_spread(Tensor base, Tensor coarse, float factor, Arena *arena) {
     Tensor sum = tensor_unset(base.width, base.height, base.channels, arena);
-    add_doubled(base, half, factor, sum);
+    add_spread(base, coarse, factor, sum);
     return sum;
+}
+
+/* The coarse cell that is second nearest to a fine one. */
+static INLINE int second_nearest(int fine, int coarse_size) {
+    return CLAMP(fine / 2 + (fine % 2 ? 1 : -1), 0, coarse_size - 1);
+}
+
+KERNEL static void interpolate(Tensor coarse, Tensor fine, bool is_adjoint) {
+    static const float WEIGHTS[4] = {9.F / 16, 3.F / 16, 3.F / 16, 1.F / 16};
+    for (int y = 0; y < fine.height; y++)
+        for (int x = 0; x < fine.width; x++) {
+            int x2 = second_nearest(x, coarse.width), y2 = second_nearest(y, coarse.height);
+            float *cell = tensor_cell(fine, x, y);
+            float *near[4] = {tensor_cell(coarse, x / 2, y / 2), tensor_cell(coarse, x2, y / 2),
+                              tensor_cell(coarse, x / 2, y2), tensor_cell(coarse, x2, y2)};
+            for (int k = 0; is_adjoint && k < 4; k++) {
+#pragma omp simd
+                for (int i = 0; i < fine.channels; i++)
+                    near[k][i] += WEIGHTS[k] * cell[i];
+            }
+            if (is_adjoint)
+                continue;
+#pragma omp simd
+            for (int i = 0; i < fine.channels; i++)
+                cell[i] = WEIGHTS[0] * near[0][i] + WEIGHTS[1] * (near[1][i] + near[2][i]) +
+                          WEIGHTS[3] * near[3][i];
+        }
+}
+
+Tensor tensor_interpolated(Tensor tensor, Arena *arena) {
+    Tensor doubled = tensor_unset(2 * tensor.width, 2 * tensor.height, tensor.channels, arena);
+    interpolate(tensor, doubled, false);
+    return doubled;
+}
+
+Tensor tensor_interpolation_adjoint(Tensor doubled, Arena *arena) {
+    Tensor tensor = tensor_new(doubled.width / 2, doubled.height / 2, doubled.channels, arena);
+    interpolate(tensor, doubled, true);
+    return tensor;
+}
+
+static void shuffle(Tensor coarse, Tensor fine, bool backwards) {
+    int side = fine.width / coarse.width;
+    size_t run = (size_t)side * fine.channels;
+    for (int y = 0; y < fine.height; y++)
+        for (int x = 0; x < coarse.width; x++) {
+            float *folded = tensor_cell(coarse, x, y / side) + y % side * run;
+            float *spread = tensor_cell(fine, x * side, y);
+            memcpy(backwards ? folded : spread, backwards ? spread : folded, run * sizeof(float));
+        }
+}
+
+Tensor tensor_shuffled(Tensor tensor, int side, Arena *arena) {
+    Tensor fine = tensor_unset(side * tensor.width, side * tensor.height,
+                               tensor.channels / (side * side), arena);
+    shuffle(tensor, fine, false);
+    return fine;
+}
+
+Tensor tensor_unshuffled(Tensor tensor, int side, Arena *arena) {
+    Tensor coarse = tensor_unset(tensor.width / side, tensor.height / side,
+                                 tensor.channels * side * side, arena);
+    shuffle(coarse, tensor, true);
+    return coarse;
 }

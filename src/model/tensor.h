@@ -2,7 +2,7 @@
  * function is given owns its result. */
 #pragma once
 
-#include "base/arena.h"
+#include "kernels/operands.h"
 
 typedef struct {
     int width, height, channels;
@@ -22,7 +22,20 @@ static inline size_t tensor_size(Tensor tensor) {
     return (size_t)tensor.width * (size_t)tensor.height * (size_t)tensor.channels;
 }
 
-/* `factor` times the sum of each 2 x 2 block. */
-Tensor tensor_halved(Tensor tensor, float factor, Arena *arena);
-/* `base` plus `factor` times `half`, each of whose cells covers 2 x 2. */
-Tensor tensor_plus_doubled(Tensor base, Tensor half, float factor, Arena *arena);
+/* A row for each cell. */
+static inline Matrix tensor_matrix(Tensor tensor) {
+    return matrix_over(tensor.values, (size_t)tensor.width * tensor.height, tensor.channels);
+}
+
+/* `factor` times the sum of each block of cells, at a size that divides the tensor's. */
+Tensor tensor_pooled(Tensor tensor, int width, int height, float factor, Arena *arena);
+/* `base` plus `factor` times `coarse`, whose size divides that of `base`. */
+Tensor tensor_plus_spread(Tensor base, Tensor coarse, float factor, Arena *arena);
+
+/* Twice the size, by linear interpolation; and the adjoint of that. */
+Tensor tensor_interpolated(Tensor tensor, Arena *arena);
+Tensor tensor_interpolation_adjoint(Tensor doubled, Arena *arena);
+
+/* Deals each cell's channels out to `side` x `side` cells (Shi and others, 2016); and back. */
+Tensor tensor_shuffled(Tensor tensor, int side, Arena *arena);
+Tensor tensor_unshuffled(Tensor tensor, int side, Arena *arena);

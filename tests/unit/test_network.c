@@ -1,6 +1,6 @@
 #include "base/simd.h"
 #include "learn/backprop.h"
-#include "learn/descent.h"
+#include "learn/unet.h"
 #include "model/convolution.h"
 #include "unit.h"
 
@@ -74,8 +74,7 @@ static void gradient_is_the_adjoint_of_convolution(void **state) {
 }
 
 static double projection(const Network *network, Tensor input, Tensor onto, Arena *arena) {
-    Activations activations;
-    Tensor output = network_forward(network, input, &activations, arena);
+    Tensor output = unet_forward(network, input, arena);
     double sum = 0;
     for (size_t i = 0; i < tensor_size(onto); i++)
         sum += (double)output.values[i] * onto.values[i];
@@ -91,9 +90,10 @@ static void gradient_matches_finite_differences(void **state) {
     network.weights = weights;
     Tensor input = random_tensor(6, 4, 16, &random, *state);
     Tensor slope = random_tensor(6, 4, 16, &random, *state);
-    Activations activations;
-    network_forward(&network, input, &activations, *state);
-    backprop(&network, backprop_transpose(&network, *state), &activations, slope, gradient, *state);
+    Graph graph = {&network, *state, NULL};
+    Node *output = graph_unet(&graph, 0, network.layer_count - 1, graph_constant(&graph, input));
+    memcpy(node_slope(&graph, output).values, slope.values, tensor_size(slope) * sizeof(float));
+    backprop(&graph, backprop_transpose(&network, *state), gradient);
     double middle = projection(&network, input, slope, *state);
     for (int trial = 0; trial < 60; trial++) {
         /* The first trials take a bias of each layer. */
@@ -142,16 +142,14 @@ static double size_loss(const void *context, const void *example, Tensor output,
 static void descent_learns_a_nonlinear_rule(void **state) {
     Team team = team_alone();
     Origin origins[] = {{7, 1}, {3, 2}};
-    DescentProblem problem = {origins,   2,           NULL,     sizeof(uint64_t),
-                              draw_seed, noise_input, size_loss};
-    DescentSettings settings = {"test", TRAINING_FOLDS, 250, 6, 0.03, 1};
+    UnetProblem problem = {
+        {origins, 2, NULL, sizeof(uint64_t), .draw = draw_seed}, noise_input, size_loss};
+    DescentSettings settings = {"test", TRAINING_FOLDS, 250, 6, 0.03, .seed = 1};
     Network network = {COUNT_OF(LAYERS), LAYERS, NULL};
     Error error;
-    assert_true(descent_train(&team, &problem, &settings, *state, &network, &error));
+    assert_true(unet_train(&team, &problem, settings, *state, &network, &error));
     uint64_t unseen = 99;
-    Activations activations;
-    Tensor output =
-        network_forward(&network, noise_input(NULL, &unseen, *state), &activations, *state);
+    Tensor output = unet_forward(&network, noise_input(NULL, &unseen, *state), *state);
     /* The best linear map leaves about 0.3. */
     assert_true(size_loss(NULL, &unseen, output, tensor_new(SIDE, SIDE, 16, *state), *state) <
                 0.05);

@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/simd.h"
+#include "model/graph.h"
 
 #include <string.h>
 
@@ -180,8 +181,7 @@ typedef struct {
 static bool run_forward(void *context, size_t index, Arena *scratch, Error *error) {
     (void)error;
     Forward *pass = (Forward *)context + index;
-    Activations activations;
-    Tensor output = network_forward(pass->network, pass->input, &activations, scratch);
+    Tensor output = unet_forward(pass->network, pass->input, scratch);
     memcpy(pass->output.values, output.values, tensor_size(output) * sizeof(float));
     return true;
 }

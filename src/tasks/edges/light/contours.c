@@ -4,6 +4,7 @@
 #include "image/colour.h"
 #include "image/filter.h"
 #include "image/resize.h"
+#include "model/graph.h"
 
 #include <string.h>
 
@@ -111,9 +112,8 @@ static Tensor add_view(const Network *network, Image photo, View view, Contours 
     int width = (int)ceilf(view.scale * (float)photo.width);
     int height = (int)ceilf(view.scale * (float)photo.height);
     Image seen = image_resize(photo, width, height, arena);
-    Activations activations;
     Tensor input = contour_input(view.mirrored ? image_mirror(seen, arena) : seen, arena);
-    Tensor cells = network_forward(network, input, &activations, arena);
+    Tensor cells = unet_forward(network, input, arena);
     for (int near = 0; near < 2; near++) {
         Plane plane = contour_channel(cells, near ? CHANNEL_NEAR_BOUNDARY : CHANNEL_ON_BOUNDARY,
                                       width, height, arena);

@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/simd.h"
-#include "learn/descent.h"
+#include "learn/unet.h"
 
 enum { BATCH = 8, LEAST_STEPS = 4, MOST_STEPS = 10000, STEPS_PER_SAMPLE = 8 };
 
@@ -203,16 +203,12 @@ bool coarse_train(Team *team, const ViewSet *views, int steps, Arena *arena, Coa
                   Error *error) {
     static const char *const NAMES[SPECIALTIES] = {"network for open scenes", "network for rooms"};
     for (Specialty specialty = 0; specialty < SPECIALTIES; specialty++) {
-
         Sampler sampler = {.specialty = specialty};
         int64_t samples = fill_sampler(team, views, arena, &sampler);
-        DescentProblem problem = {sampler.origins.items,
-                                  sampler.origins.count,
-                                  &sampler,
-                                  sizeof(Crop),
-                                  draw_crop,
-                                  crop_input,
-                                  crop_loss};
+        UnetProblem problem = {{sampler.origins.items, sampler.origins.count, &sampler,
+                                sizeof(Crop), .draw = draw_crop},
+                               crop_input,
+                               crop_loss};
         for (int member = 0; member < MEMBERS; member++) {
             DescentSettings settings = {
                 .name = NAMES[specialty],
@@ -224,7 +220,7 @@ bool coarse_train(Team *team, const ViewSet *views, int steps, Arena *arena, Coa
             Network *network = &coarse->networks[member][specialty];
             *network = coarse_network();
 
-            if (!descent_train(team, &problem, &settings, arena, network, error))
+            if (!unet_train(team, &problem, settings, arena, network, error))
                 return false;
         }
     }

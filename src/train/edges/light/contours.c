@@ -1,7 +1,7 @@
 #include "train/edges/light/contours.h"
 
 #include "base/decay.h"
-#include "learn/descent.h"
+#include "learn/unet.h"
 #include "regions/lines.h"
 #include "train/edges/examples.h"
 #include "train/edges/light/crops.h"
@@ -160,12 +160,12 @@ static bool fit(Job *job, const Record *records, int steps, Network *network, Er
         steps = (int)CLAMP(EPOCHS * pixels / BATCH / CROP_PIXELS, LEAST_STEPS, MOST_STEPS);
     double epochs = (double)steps * BATCH * CROP_PIXELS / (double)pixels;
     CropSource source = {masked, fmin(epochs / EPOCHS_FOR_FULL_VARIETY, 1)};
-    DescentProblem problem = {origins,   count,      &source,  sizeof(Crop),
-                              draw_crop, crop_input, crop_loss};
-    DescentSettings settings = {"contour network", job->tuning.fit, steps, BATCH,
-                                LEARNING_RATE,     job->seed};
+    UnetProblem problem = {
+        {origins, count, &source, sizeof(Crop), .draw = draw_crop}, crop_input, crop_loss};
+    DescentSettings settings = {"contour network", job->tuning.fit,  steps, BATCH,
+                                LEARNING_RATE,     .seed = job->seed};
     *network = contour_network();
-    return descent_train(job->team, &problem, &settings, job->arena, network, error);
+    return unet_train(job->team, &problem, settings, job->arena, network, error);
 }
 
 bool contours_train(Job *job, int steps, Network *network, Error *error) {
