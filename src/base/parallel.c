@@ -3,18 +3,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-static Pacer *_Atomic process_pacer;
-
-void parallel_set_pacer(Pacer *pacer) {
-    process_pacer = pacer;
-}
-
-void parallel_pace(void) {
-    Pacer *pacer = process_pacer;
-    if (pacer)
-        pacer->pace(pacer);
-}
-
 typedef struct {
     ParallelBody *body;
     void *context;

@@ -10,12 +10,3 @@ typedef bool ParallelBody(void *context, size_t index, Arena *scratch, Error *er
  * so the message does not depend on the threads. With one index, loops nested in the body get the
  * threads instead. */
 bool parallel_for(size_t count, ParallelBody *body, void *context, Error *error);
-
-/* For a program that must act between the items of every loop, as the trainer does to bound its
- * memory. The library never sets one. NULL removes it. */
-typedef struct Pacer {
-    void (*pace)(struct Pacer *pacer);
-} Pacer;
-void parallel_set_pacer(Pacer *pacer);
-/* For long loops that are not a parallel_for. */
-void parallel_pace(void);

@@ -1,7 +1,6 @@
 #include "train/depth/light/coarse.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/simd.h"
 #include "learn/unet.h"
 
@@ -181,7 +180,6 @@ static int copies_of(const ViewTruth *truth, Specialty specialty) {
 static int64_t fill_sampler(Team *team, const ViewSet *views, Arena *arena, Sampler *sampler) {
     int64_t samples = 0;
     for (size_t i = 0; i < views->count; i++) {
-        parallel_pace();
         const TrainingView *view = &views->items[i];
         int copies = copies_of(view->truth, sampler->specialty);
         samples += copies && in_folds(TRAINING_FOLDS, view->origin);
