@@ -39,6 +39,7 @@ def test_a_host_s_decimal_commas_change_no_file(tmp_path, monkeypatch):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
     monkeypatch.setenv("LOCPATH", str(tmp_path))
     monkeypatch.setenv("LC_ALL", "de_DE")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # glibc keeps a copy of LOCPATH
     survives("locale", [*SHIPPED, STORED / "depth-mean.strata"])
 
 
