@@ -50,6 +50,18 @@ def test_no_files_call_each_other_in_circles():
     assert len(list(calls.static_order())) > len(objects) / 2  # or it raises, naming a circle
 
 
+def test_no_family_of_methods_includes_another():
+    def families(path):
+        return {"published", "light", "neural"} & set(str(path).split("/"))
+
+    members = [
+        path for top in ("tasks", "train") for path in sources(top) if families(path.relative_to(ROOT))
+    ]
+    assert members
+    for path in members:
+        assert set().union(*map(families, includes(path))) <= families(path.relative_to(ROOT)), path
+
+
 def test_learners_know_no_images():
     assert not folders_used("learn") & {"image", "regions", "features", "tasks"}
 

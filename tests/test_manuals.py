@@ -58,3 +58,21 @@ def test_completion_of_values():
     assert complete("strata-data", "synth", "") == {"shapes", "scenes"}
     for before_a_file in (["depth"], ["depth", "-o"], ["depth", "--model"], ["depth", "a.jpg"], ["info"]):
         assert complete("strata", *before_a_file, "") == set()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("depth --scales 2", "--scales is for --method gaussian, laplacian, pointwise and planes, not"),
+        ("stage --neighbours 3 --method svm", "--neighbours is for --method knn, not svm"),
+        ("stage --neighbours 0 --method knn", "--neighbours: 0 is not from 1 to"),
+    ],
+)
+def test_an_option_belongs_to_its_methods(words, message, tmp_path):
+    assert message in run("strata-train", *words.split(), tmp_path, "-o", tmp_path / "m", status=2).stderr
+
+
+def test_help_names_the_methods_that_take_an_option():
+    text = " ".join(run("strata-train", "stage", "--help").stdout.split())
+    for entry in "--label=FIELD the field", "--components=N svm and knn: ", "--neighbours=K knn: ":
+        assert entry in text

@@ -65,6 +65,9 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
+/* `SCOPED Arena work = {0};` is freed at the end of its block, and at any return from it. */
+#define SCOPED __attribute__((cleanup(arena_free)))
+
 #define OUT_OF_MEMORY "out of memory"
 
 /* Runs `work`, and turns running out of memory within it into an error. */

@@ -1,6 +1,10 @@
 /* Gradient-boosted trees across ranks, on binned features and summed histograms: each tree is a
- * Newton step on the weighted loss (Friedman, 2001; Chen and Guestrin, 2016). All sums are over
- * integers, so the forest is the same for any ranks and threads. The arenas own the results. */
+ * Newton step (Friedman, 2001; Chen and Guestrin, 2016) on
+ *
+ *     sum_rows weight * loss(target, score + tree(row)) + l2 * sum_leaves value^2 / 2.
+ *
+ * All sums are over integers, so the forest is the same for any ranks and threads. The arenas own
+ * the results. */
 #pragma once
 
 #include "learn/rows.h"

@@ -64,7 +64,7 @@ static double newton_step(const ChoiceSource *source, const double *totals, doub
 }
 
 bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error *error) {
-    Arena arena = {0};
+    SCOPED Arena arena = {0};
     size_t dims = source->dims;
     const double *prior = NEW_COPY(&arena, double, weights, dims);
     double *tried = NEW(&arena, double, dims), *step = NEW_ZERO(&arena, double, dims);
@@ -95,6 +95,5 @@ bool choice_train(Team *team, const ChoiceSource *source, double *weights, Error
             break;
     }
     weights[0] = MAX(weights[0], prior[0] / 10);
-    arena_free(&arena);
     return ok;
 }

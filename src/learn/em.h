@@ -1,4 +1,5 @@
-/* EM for model/mixture.h across ranks. An iteration is one sum of each cluster's moments.
+/* EM for model/mixture.h across ranks. It climbs the log likelihood, sum_rows ln f(D, v), and an
+ * iteration is one sum of each cluster's moments.
  *
  * Every cluster also holds a few imagined samples from a prior Gaussian. One that loses its real
  * samples falls back to that prior, and no covariance can become singular. */

@@ -87,7 +87,7 @@ static void move_to_totals(double *sums, size_t dims, int64_t *totals) {
 }
 
 bool gram_sum(Team *team, const GramSource *source, double *gram, Error *error) {
-    Arena arena = {0};
+    SCOPED Arena arena = {0};
     size_t dims = source->dims, triangle = dims * (dims + 1) / 2;
     size_t batch_rows = MAX(BATCH_VALUES / dims, LEAST_BATCH_ROWS);
     size_t slots = MAX(MIN(batch_rows / MAX(source->most_rows, 1), source->samples), 1);
@@ -117,7 +117,6 @@ bool gram_sum(Team *team, const GramSource *source, double *gram, Error *error) 
             for (size_t j = 0; j <= i; j++)
                 gram[i * dims + j] = gram[j * dims + i] = (double)totals[next++] * unit;
     }
-    arena_free(&arena);
     return ok;
 }
 

@@ -63,7 +63,7 @@ static void count_hits(void *context, size_t sample, double *hits, Arena *scratc
 
 bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, Neighbours *examples,
                double *scores, Error *error) {
-    Arena work = team_bulk_arena(team);
+    SCOPED Arena work = team_bulk_arena(team);
     Search search = {rows,
                      {.dims = rows->dims, .classes = classes, .k = CANDIDATES[CANDIDATE_COUNT - 1]},
                      .scores = scores};
@@ -79,6 +79,5 @@ bool knn_train(Team *team, const Rows *rows, int classes, int k, Arena *arena, N
                     scores + i * classes);
     }
     *examples = search.examples;
-    arena_free(&work);
     return ok;
 }

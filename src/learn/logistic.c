@@ -194,7 +194,7 @@ bool logistic_train(Team *team, const char *name, const Rows *rows, FoldSet fold
 
 bool platt_calibrate(Team *team, const Rows *scores, FoldSet folds, Calibration *calibration,
                      Error *error) {
-    Arena arena = {0};
+    SCOPED Arena arena = {0};
     Fit fit = {team, scores, folds, .l2 = 1e-8, .softens_targets = true};
     bool ok = fit_open(&fit, &arena, error);
     /* Platt's targets, from Laplace's rule of succession, keep the slope finite on separable rows.
@@ -208,6 +208,5 @@ bool platt_calibrate(Team *team, const Rows *scores, FoldSet folds, Calibration 
         double slope = (double)fit.weights[0] * fit.scaling.scale[0];
         *calibration = (Calibration){slope, fit.weights[1] - slope * fit.scaling.mean[0]};
     }
-    arena_free(&arena);
     return ok;
 }

@@ -129,7 +129,7 @@ static void start_search(const Solver *solver, const Search *search) {
 
 bool multi_ridge_solve(Team *team, const char *name, const MultiRidge *ridge, double tolerance,
                        double *solutions, Error *error) {
-    Arena arena = {0};
+    SCOPED Arena arena = {0};
     size_t width = ridge->problems, size = ridge->dims * width;
     int threads = (int)MIN((size_t)omp_get_max_threads(), ridge->count / BATCH + 1);
     Solver solver = {
@@ -160,6 +160,5 @@ bool multi_ridge_solve(Team *team, const char *name, const MultiRidge *ridge, do
     if (ok)
         step_end(&step);
     memcpy(solutions, search.solution, size * sizeof *solutions);
-    arena_free(&arena);
     return ok;
 }

@@ -1,5 +1,6 @@
-/* Principal component analysis across ranks: the ranks sum a covariance, and rank 0 finds its
- * leading eigenvectors. Collective; `arena` owns the result. */
+/* Principal component analysis across ranks: the orthogonal directions u that maximise the variance
+ * u . C u, which are the leading eigenvectors of the covariance C. The ranks sum C, and rank 0
+ * finds them. Collective; `arena` owns the result. */
 #pragma once
 
 #include "learn/rows.h"

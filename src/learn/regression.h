@@ -41,8 +41,9 @@ typedef struct {
 bool regression_tune(Team *team, const Regression *problem, Split split, Ridge *ridge,
                      Error *error);
 
-/* Least squares is exact. The other losses start from it, and take gradient steps preconditioned
- * by its normal equations, which match their expected curvature, so that few are needed. */
+/* Minimises each group's sum of losses, with the ridge's penalty on its weights. Least squares is
+ * exact. The other losses start from it, and take gradient steps preconditioned by its normal
+ * equations, which match their expected curvature, so that few are needed. */
 bool regression_fit(Team *team, const Regression *problem, RegressionLoss loss, double ridge,
                     float *weights, Error *error);
 

@@ -46,7 +46,7 @@ static bool choose_c(Ssvm *solver, const SvmSettings *settings, Arena *arena, Sv
 
 bool svm_train(Team *team, const SsvmProblem *problem, const SvmSettings *settings, Arena *arena,
                SvmResult *result, Error *error) {
-    Arena bulk = team_bulk_arena(team);
+    SCOPED Arena bulk = team_bulk_arena(team);
     Ssvm *solver = ssvm_new(team, problem, &bulk);
     *result = (SvmResult){.calibration = {1, 0}, .c = settings->c, .held_out_error = NAN};
     SsvmOutcome outcome;
@@ -60,7 +60,6 @@ bool svm_train(Team *team, const SsvmProblem *problem, const SvmSettings *settin
         result->gap = outcome.gap;
         result->iterations = outcome.iterations;
     }
-    arena_free(&bulk);
     return ok;
 }
 
@@ -80,7 +79,7 @@ static bool score_block(void *context, size_t block, Arena *scratch, Error *erro
 
 static bool calibrate(Team *team, const ByteRows *rows, FoldSet folds, SvmResult *result,
                       Error *error) {
-    Arena bulk = team_bulk_arena(team);
+    SCOPED Arena bulk = team_bulk_arena(team);
     size_t count = rows->rows.block_count;
     RowBlock *blocks = NEW_COPY(&bulk, RowBlock, rows->rows.blocks, count);
     Scoring scoring = {rows, &result->tuned, NEW_ZERO(&bulk, float *, count)};
@@ -88,10 +87,8 @@ static bool calibrate(Team *team, const ByteRows *rows, FoldSet folds, SvmResult
         if (in_folds(folds, blocks[i].origin))
             blocks[i].features = scoring.scores[i] = NEW(&bulk, float, blocks[i].count);
     }
-    bool ok = team_agree(team, parallel_for(count, score_block, &scoring, error), error) &&
-              platt_calibrate(team, &(Rows){blocks, count, 1}, folds, &result->calibration, error);
-    arena_free(&bulk);
-    return ok;
+    return team_agree(team, parallel_for(count, score_block, &scoring, error), error) &&
+           platt_calibrate(team, &(Rows){blocks, count, 1}, folds, &result->calibration, error);
 }
 
 bool svm_binary(Team *team, const ByteRows *rows, const SvmSettings *settings, Arena *arena,

@@ -36,11 +36,12 @@ typedef struct {
     int iterations;
 } SvmResult;
 
-/* Targets above 0 are the positive class. One output. */
+/* The hinge loss, max(0, 1 - y score), where y is 1 for a target above 0, else -1. One output. */
 bool svm_binary(Team *team, const ByteRows *rows, const SvmSettings *settings, Arena *arena,
                 SvmResult *result, Error *error);
 
-/* Crammer and Singer's loss. Targets are class indices. An output for each class. */
+/* Crammer and Singer's loss, max_k ([k != truth] + score_k) - score_truth. Targets are class
+ * indices. An output for each class. */
 bool svm_multiclass(Team *team, const ByteRows *rows, int classes, const SvmSettings *settings,
                     Arena *arena, SvmResult *result, Error *error);
 

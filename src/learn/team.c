@@ -169,7 +169,7 @@ static bool add_sample(void *context, size_t sample, Arena *scratch, Error *erro
 
 bool team_sum_samples(Team *team, size_t count, SampleTerms *terms, void *context, double *totals,
                       size_t width, Error *error) {
-    Arena arena = {0};
+    SCOPED Arena arena = {0};
     size_t threads = (size_t)omp_get_max_threads();
     /* One more cell counts the ranks that failed or want to stop, which saves a collective. */
     size_t stride = round_up(width + 1, ARENA_ALIGNMENT / sizeof(Fixed));
@@ -191,6 +191,5 @@ bool team_sum_samples(Team *team, size_t count, SampleTerms *terms, void *contex
         ok = team_agree(team, ok, error);
     else if (monitor && sums[width].fraction)
         ok = monitor->stop(monitor, error);
-    arena_free(&arena);
     return ok;
 }

@@ -56,12 +56,17 @@ bool job_for_each(const Job *job, const char *name, size_t count, ParallelBody *
  * NaN. NaN when there are none. Collective. */
 double job_mean(const Job *job, const double *values, FoldSet folds);
 
-/* One part of each record, as rows of `dims` floats. */
-Rows record_rows(const Job *job, const Record *records, int part, int dims, Arena *arena);
+/* Which parts of a record hold what. Targets and weights are absent when left 0, or empty. */
+typedef struct {
+    int features, targets, weights;
+} RowParts;
+
+/* A block for each record, with rows of `dims` floats. */
+Rows record_rows(const Job *job, const Record *records, RowParts parts, int dims, Arena *arena);
 
 /* One line for the user, printed by rank 0. */
 void job_say(const Job *job, const char *format, ...) PRINTF_LIKE(2);
 
 /* Records the method's score on the held-out set in the model and the log; the last call counts.
- * A search over settings compares models by it. */
+ * One with NaN does nothing. A search over settings compares models by it. */
 void job_set_score(Job *job, const char *figure, double value, bool lower_is_better);

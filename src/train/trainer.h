@@ -39,5 +39,7 @@ typedef struct {
     const char *truth;     /* for the message when none has it: "a mask, with `order` or depth" */
 } Trainer;
 
+extern const Trainer ORDER_TRAINER, EDGES_TRAINER, DEPTH_TRAINER, SCALE_TRAINER, STAGE_TRAINER;
+
 /* Ends with NULL. */
 extern const Trainer *const TRAINERS[];

@@ -46,12 +46,8 @@ bool edge_detector_load(Section section, Arena *arena, const EdgeDetector **dete
                   : fail(error, "this version has no edges method '%s'", name);
 }
 
-Size edge_working_size(int width, int height) {
-    return size_within(width, height, EDGE_WORKING_PIXELS);
-}
-
 Image edge_working_photo(Image photo, Arena *arena) {
-    Size size = edge_working_size(photo.width, photo.height);
+    Size size = size_within(photo.width, photo.height, EDGE_WORKING_PIXELS);
     return image_resize(photo, size.width, size.height, arena);
 }
 

@@ -4,16 +4,14 @@
 #include "data/model_file.h"
 #include "image/resize.h"
 
-/* A photograph needs no more pixels than this, and may have any number. */
+/* A photograph needs no more pixels than this, and may have any number. Its working size has its
+ * shape, and no more pixels than this or than it has. */
 enum { EDGE_WORKING_PIXELS = 320 * 240 };
 
 typedef struct EdgeDetector EdgeDetector;
 
 /* The arena owns the detector, which threads may share. */
 bool edge_detector_load(Section section, Arena *arena, const EdgeDetector **detector, Error *error);
-
-/* The size of the maps that a detector gives for a photograph of this size. Never larger. */
-Size edge_working_size(int width, int height);
 
 /* Small regions, and the belief that each two neighbours are parted by a boundary. */
 typedef struct Hierarchy Hierarchy;

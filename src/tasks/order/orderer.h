@@ -21,7 +21,7 @@ typedef struct {
     const float *confidences;
 } Ordering;
 
-/* Automatic segments are less often whole objects, and the default learns what that changes. */
+/* Automatic segments are less often whole objects, and `boosted` learns what that changes. */
 typedef enum { MASK_GIVEN, MASK_AUTOMATIC, MASK_KINDS } MaskKind;
 static const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
 

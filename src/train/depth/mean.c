@@ -66,29 +66,23 @@ static void save_mean(const double *sums, Section model) {
     depth_mean_save(model, log_depth, sigma);
 }
 
-static bool learn(Job *job, Arena *bulk, Section model, Error *error) {
+bool depth_mean_train(Job *job, Section model, Error *error) {
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     Pass pass = {.name = "mean depth", .extract = extract_depth, .fingerprint = MEAN_CELLS};
     Depths depths = {.job = job};
     size_t cells = MEAN_CELLS * SUM_KINDS;
     double *sums = NEW(job->arena, double, cells + 1);
-    if (!job_extract(job, &pass, bulk, &depths.records, error) ||
+    if (!job_extract(job, &pass, &bulk, &depths.records, error) ||
         !team_sum_samples(job->team, job->count, add_depths, &depths, sums, cells + 1, error))
         return false;
     if (sums[cells] == 0)
         return fail(error, "no training sample has a depth map");
     save_mean(sums, model);
-    double *degrees = NEW(bulk, double, job->count);
+    double *degrees = NEW(&bulk, double, job->count);
     for (size_t i = 0; i < job->count; i++)
         degrees[i] = *(const double *)depths.records[i].parts[RECORD_FIELD_OF_VIEW].data;
     camera_learn_default(job, degrees, model);
     return true;
-}
-
-bool depth_mean_train(Job *job, Section model, Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
-    bool ok = learn(job, &bulk, model, error);
-    arena_free(&bulk);
-    return ok;
 }
 
 bool has_depth_map(const void *settings, const Sample *sample) {

@@ -1,5 +1,3 @@
-#include "train/depth/trainer.h"
-
 #include "tasks/depth/method.h"
 #include "train/depth/light/joint.h"
 #include "train/depth/mean.h"

@@ -6,9 +6,9 @@
 
 /* The job's arena owns it. It is zeroed when there is no detector. */
 typedef struct {
-    /* For a pass over training photographs: by_fold[origin.fold] does not answer from memory, so
-     * its segments are about as faulty as those of new photographs (see find_contours_upside_down).
-     * Such a pass sets uses_fold, and mixes `fingerprint` into its own. */
+    /* For a pass over training photographs: the network of by_fold[origin.fold] cannot answer from
+     * memory (see find_contours_upside_down), though its trees, or a published detector, can. Such
+     * a pass sets uses_fold, and mixes `fingerprint` into its own. */
     const EdgeDetector *by_fold[FOLDS + 1];
     uint64_t fingerprint;
 } EdgeTraining;

@@ -80,7 +80,6 @@ bool edges_finish(Job *job, const char *method, const void *state, Section model
         return false;
     edge_detector_save(&detector, model);
     section_set(section_add(model, "features"), "{s:i}", "working_pixels", EDGE_WORKING_PIXELS);
-    if (!isnan(covering))
-        job_set_score(job, "covering", covering, false);
+    job_set_score(job, "covering", covering, false);
     return true;
 }

@@ -1,5 +1,3 @@
-#include "train/edges/trainer.h"
-
 #include "tasks/edges/task.h"
 #include "train/edges/light/cascade.h"
 #include "train/edges/published/detectors.h"

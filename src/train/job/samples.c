@@ -37,13 +37,17 @@ double job_mean(const Job *job, const double *values, FoldSet folds) {
     return sums[1].whole ? fixed_value(sums[0]) / fixed_value(sums[1]) : NAN;
 }
 
-Rows record_rows(const Job *job, const Record *records, int part, int dims, Arena *arena) {
+static const float *optional_part(const Record *record, int part) {
+    return part && record->parts[part].size ? record->parts[part].data : NULL;
+}
+
+Rows record_rows(const Job *job, const Record *records, RowParts parts, int dims, Arena *arena) {
     RowBlock *blocks = NEW(arena, RowBlock, job->count);
     for (size_t i = 0; i < job->count; i++) {
-        Bytes bytes = records[i].parts[part];
-        blocks[i] = (RowBlock){.origin = job->origins[i],
-                               .count = bytes.size / (dims * sizeof(float)),
-                               .features = bytes.data};
+        Bytes features = records[i].parts[parts.features];
+        blocks[i] = (RowBlock){job->origins[i], features.size / (dims * sizeof(float)),
+                               features.data, optional_part(&records[i], parts.targets),
+                               optional_part(&records[i], parts.weights)};
     }
     return (Rows){blocks, job->count, dims};
 }

@@ -31,7 +31,7 @@ Bytes order_outcomes(const SegmentGraph *graph, const Label *labels, const float
 
 bool evaluate_outcomes(Job *job, const Bytes *outcomes, FoldSet folds, Evaluation *evaluation,
                        Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     int64_t pairs = 0, correct = 0;
     for (size_t i = 0; i < job->count; i++) {
@@ -49,10 +49,8 @@ bool evaluate_outcomes(Job *job, const Bytes *outcomes, FoldSet folds, Evaluatio
     pairs = team_total(job->team, pairs);
     correct = team_total(job->team, correct);
     evaluation->accuracy = pairs ? (double)correct / (double)pairs : NAN;
-    bool ok = platt_calibrate(job->team, &(Rows){blocks, job->count, 1}, TRAINING_FOLDS,
-                              &evaluation->calibration, error);
-    arena_free(&bulk);
-    return ok;
+    return platt_calibrate(job->team, &(Rows){blocks, job->count, 1}, TRAINING_FOLDS,
+                           &evaluation->calibration, error);
 }
 
 void describe_orderer(Section section, const char *method, bool extended,

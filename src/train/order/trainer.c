@@ -1,5 +1,3 @@
-#include "train/order/trainer.h"
-
 #include "tasks/order/task.h"
 #include "train/order/light/boosted.h"
 #include "train/order/published/paper.h"

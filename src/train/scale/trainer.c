@@ -1,5 +1,3 @@
-#include "train/scale/trainer.h"
-
 #include "tasks/scale/task.h"
 #include "train/scale/light/fisher.h"
 #include "train/scale/published/mixture.h"

@@ -38,7 +38,5 @@ void scale_score_held_out(Job *job, const SceneTruths *truths, const SceneEstima
     double *misses = NEW(job->arena, double, job->count);
     for (size_t i = 0; i < job->count; i++)
         misses[i] = fabs(estimates[i].level - truths->items[i].level);
-    double miss = job_mean(job, misses, job->tuning.held_out);
-    if (!isnan(miss))
-        job_set_score(job, "log10", miss, true);
+    job_set_score(job, "log10", job_mean(job, misses, job->tuning.held_out), true);
 }

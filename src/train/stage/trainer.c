@@ -1,5 +1,3 @@
-#include "train/stage/trainer.h"
-
 #include "tasks/stage/task.h"
 #include "train/stage/light/fisher.h"
 #include "train/stage/published/classifiers.h"

@@ -29,7 +29,5 @@ void stage_score_held_out(Job *job, const SceneTruths *truths, const double *sco
     double *hits = NEW(job->arena, double, job->count);
     for (size_t i = 0; i < job->count; i++)
         hits[i] = highest_score(scores + i * classes, classes) == truths->items[i].class_index;
-    double accuracy = job_mean(job, hits, job->tuning.held_out);
-    if (!isnan(accuracy))
-        job_set_score(job, "accuracy", accuracy, false);
+    job_set_score(job, "accuracy", job_mean(job, hits, job->tuning.held_out), false);
 }

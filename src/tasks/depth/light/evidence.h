@@ -31,7 +31,8 @@ typedef enum {
 
 enum { STAGE_FEATURES = 12 };
 
-/* Every head is the mean of this many learners, each of which did not see one fold. */
+/* Every head is the mean of this many learners, each of which leaves out one fold unless the
+ * set is too small for that. */
 enum { MEMBERS = 2, ALL_MEMBERS = (1 << MEMBERS) - 1 };
 
 typedef struct {

@@ -1,6 +1,5 @@
 /* Figure and ground for a whole photograph. Its subject is seldom cut by the frame, differs in
- * colour from what is, and is more often warm than cool .
- */
+ * colour from what is, and is more often warm than cool. */
 #pragma once
 
 #include "tasks/depth/light/view.h"

@@ -1,4 +1,4 @@
-/* The default depth method, which joins the scene's scale and stage, vanishing points, occlusion
+/* The method `joint`, which joins the scene's scale and stage, vanishing points, occlusion
  * boundaries and their order, and local cues. view.h, cues.h, coarse.h, rounds.h, fuse.h and
  * refine.h are its steps, in that order. */
 #pragma once

@@ -1,4 +1,4 @@
-/* What the default estimator sees of a photograph: a Fisher vector, and a short outline that PCA
+/* What `fisher` sees of a photograph: a Fisher vector, and a short outline that PCA
  * makes from the layouts of cells and of lines, and the words' counts. Both are rounded to bytes.
  */
 #pragma once

@@ -151,9 +151,10 @@ static bool answer_view(void *context, size_t index, Arena *scratch, Error *erro
     return true;
 }
 
-static bool train_round(Training *training, Arena *bulk, Error *error) {
+static bool train_round(Training *training, Error *error) {
+    SCOPED Arena bulk = team_bulk_arena(training->job->team);
     BinnedRows *binned;
-    if (!bin_rows(training, bulk, &binned, error))
+    if (!bin_rows(training, &bulk, &binned, error))
         return false;
     const Round *round = &ROUNDS[training->round];
     for (training->head = round->first; training->head < round->end; training->head++)
@@ -165,10 +166,7 @@ static bool train_round(Training *training, Arena *bulk, Error *error) {
 bool forests_train(const Job *job, const ViewSet *views, Heads *heads, Error *error) {
     Training training = {.job = job, .views = views, .heads = heads, .round = -1};
     bool ok = each_view(&training, "coarse estimates", answer_view, error);
-    for (training.round = 0; ok && training.round < ROUND_COUNT; training.round++) {
-        Arena bulk = team_bulk_arena(job->team);
-        ok = train_round(&training, &bulk, error);
-        arena_free(&bulk);
-    }
+    for (training.round = 0; ok && training.round < ROUND_COUNT; training.round++)
+        ok = train_round(&training, error);
     return ok;
 }

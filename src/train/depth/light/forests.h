@@ -1,4 +1,5 @@
-/* Training the joint method's rounds of trees, each on out-of-fold answers of what comes before. */
+/* Training the joint method's rounds of trees, each on the answers of what comes before. These are
+ * out of fold, except on a set too small to hold any out. */
 #pragma once
 
 #include "tasks/depth/light/rounds.h"

@@ -137,8 +137,8 @@ static bool learn_heads(Job *job, const Record *records, const SceneTraining *sc
         items[i] = (TrainingView){job->origins[i], parts[RECORD_CUES].data,
                                   parts[RECORD_TRUTH].data, NULL};
         if (in_folds(answered, job->origins[i]))
-            items[i].evidence =
-                evidence_new(items[i].cues, scene->out_of_fold[i], scene->classes.count, bulk);
+            items[i].evidence = evidence_new(items[i].cues, scene->out_of_fold[i],
+                                             scene->truths.classes.count, bulk);
     }
 
     Heads heads;

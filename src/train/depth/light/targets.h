@@ -9,7 +9,7 @@ typedef struct {
     Origin origin;
     const Cues *cues;
     const ViewTruth *truth;
-    Evidence *evidence; /* with out-of-fold answers; NULL unless the trees learn from it */
+    Evidence *evidence; /* NULL unless the trees learn from it */
 } TrainingView;
 
 typedef struct {

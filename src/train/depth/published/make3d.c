@@ -119,12 +119,8 @@ static bool extract(const void *context, const Sample *sample, Origin origin, Ar
 
 static bool train_odds(Job *job, const char *name, const Record *records, int part, Arena *bulk,
                        Linear *odds, Error *error) {
-    RowBlock *blocks = NEW(bulk, RowBlock, job->count);
-    for (size_t i = 0; i < job->count; i++)
-        blocks[i] =
-            (RowBlock){job->origins[i], records[i].parts[part].size / sizeof(float),
-                       records[i].parts[RECORD_CONTACTS].data, records[i].parts[part].data, NULL};
-    Rows rows = {blocks, job->count, SURFACE_CONTACT_FEATURES};
+    Rows rows = record_rows(job, records, (RowParts){.features = RECORD_CONTACTS, .targets = part},
+                            SURFACE_CONTACT_FEATURES, bulk);
     return logistic_train(job->team, name, &rows, TRAINING_FOLDS, 1e-4, job->arena, odds, error);
 }
 

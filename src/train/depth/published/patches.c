@@ -123,7 +123,6 @@ bool patch_model_train(Job *job, const PatchSettings *settings, const Record *re
         return false;
     patch_model_save(&set.model, section);
     section_set(section_add(section, "training"), "{s:f}", "ridge", ridge.ridge);
-    if (!isnan(ridge.held_out_rms))
-        job_set_score(job, "patch_rms_log10", M_LOG10E * ridge.held_out_rms, true);
+    job_set_score(job, "patch_rms_log10", M_LOG10E * ridge.held_out_rms, true);
     return true;
 }

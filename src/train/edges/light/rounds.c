@@ -95,7 +95,7 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
 }
 
 static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, Error *error) {
-    Arena rows = team_bulk_arena(job->team);
+    SCOPED Arena rows = team_bulk_arena(job->team);
     size_t most = MAX(ROUND_ROWS / job->total, LEAST_SAMPLE_ROWS);
     round->blocks = NEW(&rows, RowBlock, job->count);
     round->storage = NEW(&rows, float *, job->count);
@@ -104,16 +104,13 @@ static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, 
         round->blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
         round->storage[i] = NEW(&rows, float, (ARC_DIMS + 2) * count);
     }
-    bool ok =
-        team_agree(job->team, parallel_for(job->count, fill_block, round, error), error) &&
-        boost_bin(job->team, &(Rows){round->blocks, job->count, ARC_DIMS}, bulk, binned, error);
-    arena_free(&rows);
-    return ok;
+    return team_agree(job->team, parallel_for(job->count, fill_block, round, error), error) &&
+           boost_bin(job->team, &(Rows){round->blocks, job->count, ARC_DIMS}, bulk, binned, error);
 }
 
 static bool train_round(Job *job, const Record *records, int index, Cascade *cascade,
                         Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     Round round = {.cascade = cascade, .records = records, .round = index};
     BoostSettings settings =
         boost_defaults(arena_printf(job->arena, "merging trees %d", index + 1), LOSS_LOGISTIC);
@@ -129,13 +126,12 @@ static bool train_round(Job *job, const Record *records, int index, Cascade *cas
     bool ok = bin_round(job, &round, &bulk, &binned, error) &&
               boost_train(job->team, binned, job->tuning, &settings, job->arena, &result, error);
     cascade->forests[index] = result.forest;
-    arena_free(&bulk);
     return ok;
 }
 
 bool rounds_train(Job *job, Cascade *cascade, Error *error) {
     const Network *network = &cascade->network;
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
     Extraction extraction = {network, job->tuning.fit};
     Pass pass = {"small regions", keep_mosaic, &extraction,
@@ -144,6 +140,5 @@ bool rounds_train(Job *job, Cascade *cascade, Error *error) {
     bool ok = job_extract(job, &pass, &bulk, &records, error);
     for (int round = 0; ok && round < CASCADE_ROUNDS; round++)
         ok = train_round(job, records, round, cascade, error);
-    arena_free(&bulk);
     return ok;
 }

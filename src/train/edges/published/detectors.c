@@ -69,16 +69,8 @@ static bool extract_rows(Job *job, Pass pass, const Codebook *codebook, size_t w
     const Record *records;
     if (!job_extract(job, &pass, bulk, &records, error))
         return false;
-    RowBlock *blocks = NEW(bulk, RowBlock, job->count);
-    for (size_t i = 0; i < job->count; i++) {
-        const Bytes *parts = records[i].parts;
-        blocks[i] =
-            (RowBlock){job->origins[i], parts[PART_FEATURES].size / sizeof(float) / rows->dims,
-                       parts[PART_FEATURES].data, parts[PART_TARGETS].data,
-                       parts[PART_WEIGHTS].size ? parts[PART_WEIGHTS].data : NULL};
-    }
-    rows->blocks = blocks;
-    rows->block_count = job->count;
+    *rows = record_rows(job, records, (RowParts){PART_FEATURES, PART_TARGETS, PART_WEIGHTS},
+                        rows->dims, bulk);
     return true;
 }
 
@@ -91,12 +83,13 @@ static bool learn_words(Job *job, Arena *bulk, float *centres, Error *error) {
                         error);
 }
 
-static bool learn(Job *job, Arena *bulk, Published *published, Error *error) {
+static bool learn(Job *job, Published *published, Error *error) {
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     Pass pass = {.name = "boundary features", .extract = keep_boundaries};
     if (published->variant != EDGES_BFEAT) {
         size_t count = (size_t)EDGE_WORDS * SIFT_DIMS;
         float *centres = NEW_ZERO(job->arena, float, count);
-        if (!learn_words(job, bulk, centres, error))
+        if (!learn_words(job, &bulk, centres, error))
             return false;
         published->codebook = codebook_new(centres, EDGE_WORDS, SIFT_DIMS, job->arena);
         pass.fingerprint = hash_bytes(0, centres, count * sizeof *centres);
@@ -105,8 +98,8 @@ static bool learn(Job *job, Arena *bulk, Published *published, Error *error) {
     ByteRows packed;
     SvmSettings settings = svm_defaults("boundary SVM", job->tuning);
     SvmResult result;
-    if (!extract_rows(job, pass, published->codebook, BOUNDARY_ROWS, bulk, &rows, error) ||
-        !byte_rows_pack(job->team, &rows, NULL, NULL, bulk, &packed, error) ||
+    if (!extract_rows(job, pass, published->codebook, BOUNDARY_ROWS, &bulk, &rows, error) ||
+        !byte_rows_pack(job->team, &rows, NULL, NULL, &bulk, &packed, error) ||
         !svm_binary(job->team, &packed, &settings, job->arena, &result, error))
         return false;
     published->classifier = linear_rescaled(&result.model, result.calibration.slope,
@@ -118,10 +111,8 @@ static bool train(Job *job, const Method *method, const void *settings, Section 
                   Error *error) {
     (void)settings;
     Published published = {.variant = method->variant};
-    Arena bulk = team_bulk_arena(job->team);
-    bool ok = learn(job, &bulk, &published, error);
-    arena_free(&bulk);
-    return ok && edges_finish(job, method->name, &published, model, error);
+    return learn(job, &published, error) &&
+           edges_finish(job, method->name, &published, model, error);
 }
 
 const Recipe PUBLISHED_EDGES_RECIPE = {.train = train, .can_use = has_mask};

@@ -74,7 +74,7 @@ static bool extract_warped(const void *context, const Sample *sample, Origin ori
 typedef struct {
     Job *job;
     const BoostedSettings *settings;
-    Arena bulk;
+    Arena *bulk;
     int kinds;
     RowBlock *blocks;
     ScoredImage *images;
@@ -105,7 +105,7 @@ static RowBlock block_of(const Record *record, Origin origin, Arena *bulk) {
 }
 
 static void adopt_image(Training *training, size_t index, const Record *record) {
-    Arena *bulk = &training->bulk;
+    Arena *bulk = training->bulk;
     size_t count = record->parts[RECORD_CONTACTS].size / sizeof(Contact);
     training->log_odds[index] = NEW(bulk, float, count);
     training->images[index] = (ScoredImage){.unit = 1, .log_odds = training->log_odds[index]};
@@ -129,7 +129,7 @@ static bool add_warped_blocks(Training *training, uint64_t fingerprint, Arena *f
         return false;
     for (size_t i = 0; i < job->count; i++) {
         Origin origin = {hash_mix(job->origins[i].id, MASK_KINDS), job->origins[i].fold};
-        blocks[i] = block_of(&records[i], origin, &training->bulk);
+        blocks[i] = block_of(&records[i], origin, training->bulk);
     }
     return true;
 }
@@ -138,9 +138,9 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
     Job *job = training->job;
     const BoostedSettings *settings = training->settings;
     size_t count = job->count * training->kinds;
-    training->blocks = NEW(&training->bulk, RowBlock, count + job->count);
-    training->images = NEW(&training->bulk, ScoredImage, count);
-    training->log_odds = NEW(&training->bulk, float *, count);
+    training->blocks = NEW(training->bulk, RowBlock, count + job->count);
+    training->images = NEW(training->bulk, ScoredImage, count);
+    training->log_odds = NEW(training->bulk, float *, count);
     uint64_t fingerprint = settings->truth;
     const Pass passes[MASK_KINDS] = {
         {"pair cues", extract_pairs, &(BoostedSettings){.truth = settings->truth}, fingerprint,
@@ -155,8 +155,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
             return false;
         for (size_t i = 0; i < job->count; i++) {
             Origin origin = {hash_mix(job->origins[i].id, kind), job->origins[i].fold};
-            training->blocks[kind * job->count + i] =
-                block_of(&records[i], origin, &training->bulk);
+            training->blocks[kind * job->count + i] = block_of(&records[i], origin, training->bulk);
             adopt_image(training, kind * job->count + i, &records[i]);
             usable += records[i].parts[RECORD_SIZES].size > 0;
         }
@@ -168,7 +167,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
             return false;
         count += job->count;
     }
-    return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, &training->bulk,
+    return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, training->bulk,
                      &training->binned, error);
 }
 
@@ -269,8 +268,12 @@ static void save(const Training *training, const Forest *forest, Section section
         linear_save(&training->stages[kind], section_add(stages, MASK_KIND_NAMES[kind]));
 }
 
+/* Also gives the accuracy on the held-out set's own masks, or NaN. */
 static bool learn(Training *training, Section section, double *accuracy, Error *error) {
     Job *job = training->job;
+    SCOPED Arena bulk = team_bulk_arena(job->team);
+    training->bulk = &bulk;
+    training->kinds = training->settings->edges.by_fold[0] ? MASK_KINDS : 1;
     Arena features = team_bulk_arena(job->team);
     bool ok = gather_pairs(training, &features, error);
     arena_free(&features);
@@ -296,21 +299,12 @@ static bool learn(Training *training, Section section, double *accuracy, Error *
     return ok;
 }
 
-/* Also gives the accuracy on the held-out set's own masks, or NaN. */
-static bool run(Training *training, Section section, double *accuracy, Error *error) {
-    training->bulk = team_bulk_arena(training->job->team);
-    training->kinds = training->settings->edges.by_fold[0] ? MASK_KINDS : 1;
-    bool ok = learn(training, section, accuracy, error);
-    arena_free(&training->bulk);
-    return ok;
-}
-
 bool order_train(Job *job, const EdgeTraining *edges, Section section, OrderTraining *by_fold,
                  Error *error) {
     Training training = {.job = job,
                          .settings = &(BoostedSettings){*edges, TRUTH_OCCLUSION, true, 0}};
     double accuracy;
-    bool ok = run(&training, section, &accuracy, error);
+    bool ok = learn(&training, section, &accuracy, error);
     for (int fold = 0; ok && fold <= FOLDS; fold++) {
         Section own = model_file_new(job->arena);
         save(&training, training.forests[fold], own);
@@ -343,10 +337,9 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
         .truth = truth_of(settings), .structured = !settings->no_structure, .c = settings->order.c};
     double accuracy;
     if (!edges_embed(job, settings->order.edges, model, &boosted.edges, error) ||
-        !run(&(Training){.job = job, .settings = &boosted}, model, &accuracy, error))
+        !learn(&(Training){.job = job, .settings = &boosted}, model, &accuracy, error))
         return false;
-    if (!isnan(accuracy))
-        job_set_score(job, "accuracy", accuracy, false);
+    job_set_score(job, "accuracy", accuracy, false);
     return true;
 }
 

@@ -110,7 +110,7 @@ static bool choose_c(Team *team, const SsvmProblem *problem, Arena *bulk, SvmSet
 
 bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *result,
                      Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     Problem problem = {.images = images, .workspaces = NEW(&bulk, Workspace, job->count)};
     RowBlock *blocks = NEW(&bulk, RowBlock, job->count);
     for (size_t i = 0; i < job->count; i++) {
@@ -126,12 +126,10 @@ bool structure_train(Job *job, const ScoredImage *images, double c, SvmResult *r
     SvmSettings settings = svm_defaults("structured SVM", job->tuning);
     settings.c = c;
     settings.tolerance = 0.001;
-    bool ok = byte_rows_pack(job->team, &(Rows){blocks, job->count, CONTEXT_DIMS}, fill_context,
-                             &problem, &bulk, &problem.rows, error) &&
-              (c > 0 || choose_c(job->team, &whole, &bulk, &settings, error)) &&
-              svm_train(job->team, &whole, &settings, job->arena, result, error);
-    arena_free(&bulk);
-    return ok;
+    return byte_rows_pack(job->team, &(Rows){blocks, job->count, CONTEXT_DIMS}, fill_context,
+                          &problem, &bulk, &problem.rows, error) &&
+           (c > 0 || choose_c(job->team, &whole, &bulk, &settings, error)) &&
+           svm_train(job->team, &whole, &settings, job->arena, result, error);
 }
 
 typedef struct {
@@ -158,13 +156,10 @@ static bool evaluate_image(void *context, size_t index, Arena *scratch, Error *e
 
 bool structure_evaluate(Job *job, const ScoredImage *images, const Linear *stage, FoldSet folds,
                         Evaluation *evaluation, Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     Trial trial = {images, stage, NEW(&bulk, Outcome *, job->count), NEW(&bulk, Bytes, job->count)};
     for (size_t i = 0; i < job->count; i++)
         trial.storage[i] = NEW(&bulk, Outcome, images[i].graph.contact_count);
-    bool ok =
-        team_agree(job->team, parallel_for(job->count, evaluate_image, &trial, error), error) &&
-        evaluate_outcomes(job, trial.outcomes, folds, evaluation, error);
-    arena_free(&bulk);
-    return ok;
+    return team_agree(job->team, parallel_for(job->count, evaluate_image, &trial, error), error) &&
+           evaluate_outcomes(job, trial.outcomes, folds, evaluation, error);
 }

@@ -130,21 +130,16 @@ static bool train_part(const Training *training, bool of_junctions, Arena *bulk,
     int dims = (of_junctions ? paper_branch_dims : paper_boundary_dims)(training->setup);
     if (!dims)
         return true;
-    RowBlock *blocks = NEW(bulk, RowBlock, job->count);
-    for (size_t i = 0; i < job->count; i++) {
-        const Bytes *parts = training->records[i].parts + (of_junctions ? ROW_PARTS : 0);
-        blocks[i] = (RowBlock){job->origins[i], parts[ROW_FEATURES].size / (dims * sizeof(float)),
-                               parts[ROW_FEATURES].data, parts[ROW_TARGETS].data,
-                               of_junctions ? NULL : parts[ROW_WEIGHTS].data};
-    }
+    int first = of_junctions ? ROW_PARTS : 0;
+    RowParts parts = {first + ROW_FEATURES, first + ROW_TARGETS, first + ROW_WEIGHTS};
+    Rows rows = record_rows(job, training->records, parts, dims, bulk);
     bool ranks = of_junctions && training->setup.method != PAPER_PJF;
     SvmSettings settings =
         svm_defaults(of_junctions ? "junction SVM" : "boundary SVM", job->tuning);
     settings.c = training->c;
     ByteRows packed;
     SvmResult result;
-    if (!byte_rows_pack(job->team, &(Rows){blocks, job->count, dims}, NULL, NULL, bulk, &packed,
-                        error) ||
+    if (!byte_rows_pack(job->team, &rows, NULL, NULL, bulk, &packed, error) ||
         !fit(training, &packed, ranks, &settings, &result, error))
         return false;
     const char *name = of_junctions ? "branches" : "boundaries";
@@ -165,11 +160,9 @@ static bool train_svms(Training *training, Error *error) {
     Job *job = training->job;
     Pass pass = {"junction and boundary features", extract_rows, &training->setup,
                  hash_mix(training->setup.method, training->setup.extended), false};
-    Arena bulk = team_bulk_arena(job->team);
-    bool ok = job_extract(job, &pass, &bulk, &training->records, error) &&
-              train_part(training, false, &bulk, error) && train_part(training, true, &bulk, error);
-    arena_free(&bulk);
-    return ok;
+    SCOPED Arena bulk = team_bulk_arena(job->team);
+    return job_extract(job, &pass, &bulk, &training->records, error) &&
+           train_part(training, false, &bulk, error) && train_part(training, true, &bulk, error);
 }
 
 typedef struct {
@@ -196,18 +189,15 @@ static bool try_held_out(Job *job, Section tuned, Evaluation *evaluation, Error 
     Trial trial = {.held_out = job->tuning.held_out};
     Pass pass = {"held-out orderings", extract_outcomes, &trial,
                  hash_mix(section_hash(tuned), trial.held_out), true};
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     const Record *records;
-    bool ok = orderer_load(tuned, job->arena, &trial.orderer, error) &&
-              job_extract(job, &pass, &bulk, &records, error);
-    if (ok) {
-        Bytes *outcomes = NEW(&bulk, Bytes, job->count);
-        for (size_t i = 0; i < job->count; i++)
-            outcomes[i] = records[i].parts[0];
-        ok = evaluate_outcomes(job, outcomes, trial.held_out, evaluation, error);
-    }
-    arena_free(&bulk);
-    return ok;
+    if (!orderer_load(tuned, job->arena, &trial.orderer, error) ||
+        !job_extract(job, &pass, &bulk, &records, error))
+        return false;
+    Bytes *outcomes = NEW(&bulk, Bytes, job->count);
+    for (size_t i = 0; i < job->count; i++)
+        outcomes[i] = records[i].parts[0];
+    return evaluate_outcomes(job, outcomes, trial.held_out, evaluation, error);
 }
 
 enum { FEATURES_ALL, FEATURES_PAPER };
@@ -238,8 +228,7 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
         return false;
     evaluations[MASK_AUTOMATIC] = evaluations[MASK_GIVEN];
     describe_orderer(model, method->name, setup.extended, evaluations);
-    if (!isnan(evaluations[MASK_GIVEN].accuracy))
-        job_set_score(job, "accuracy", evaluations[MASK_GIVEN].accuracy, false);
+    job_set_score(job, "accuracy", evaluations[MASK_GIVEN].accuracy, false);
     return true;
 }
 

@@ -130,14 +130,12 @@ static bool train(Job *job, const Method *method, const void *opaque, Section mo
     const Settings *settings = opaque;
     SignatureSettings signature = {settings->signature, NULL, settings->components,
                                    USUAL_COMPONENTS, KIND_COUNT * SAMPLES_PER_DIM};
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     SceneTruths truths;
     Rows rows;
-    bool ok = signature_train(job, &signature, &bulk, model, &truths, &rows, error) &&
-              scale_save_truth(job, &truths, model, error) &&
-              learn_mixtures(job, &truths, rows, settings->clusters, &bulk, model, error);
-    arena_free(&bulk);
-    return ok;
+    return signature_train(job, &signature, &bulk, model, &truths, &rows, error) &&
+           scale_save_truth(job, &truths, model, error) &&
+           learn_mixtures(job, &truths, rows, settings->clusters, &bulk, model, error);
 }
 
 static bool check(const Method *method, const void *opaque, Error *error) {

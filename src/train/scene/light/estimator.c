@@ -65,7 +65,8 @@ static void spread_terms(void *context, size_t sample, double *terms, Arena *scr
 
 static bool learn_vocabulary(Job *job, const Record *records, Arena *bulk, Vocabulary *vocabulary,
                              Error *error) {
-    Rows patches = record_rows(job, records, PART_PATCHES, PATCH_VALUES, bulk);
+    Rows patches =
+        record_rows(job, records, (RowParts){.features = PART_PATCHES}, PATCH_VALUES, bulk);
     if (!pca_train(job->team, &patches, TRAINING_FOLDS, FISHER_COMPONENTS, PATCH_WHITENING,
                    job->arena, &vocabulary->projection, error))
         return false;
@@ -93,7 +94,7 @@ static bool learn_vocabulary(Job *job, const Record *records, Arena *bulk, Vocab
 /* The first pass, which also reads the truth. */
 static bool survey(Job *job, const char *label, bool needs_classes, SceneTruths *truths,
                    Vocabulary *vocabulary, Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     PatchDraw draw = {.label = label,
                       .patches = CLAMP(VOCABULARY_PATCHES / job->total, 1, MOST_PATCHES_EACH),
                       .seed = job->seed};
@@ -103,12 +104,10 @@ static bool survey(Job *job, const char *label, bool needs_classes, SceneTruths 
                  .context = &draw,
                  .fingerprint = hash_text(hash_mix(draw.seed, draw.patches), label ? label : "")};
     const Record *records;
-    bool ok = job_extract(job, &pass, &bulk, &records, error) &&
-              scene_truth_gather(job, records, label, truths, error) &&
-              (!needs_classes || scene_check_classes(label, truths->classes, error)) &&
-              learn_vocabulary(job, records, &bulk, vocabulary, error);
-    arena_free(&bulk);
-    return ok;
+    return job_extract(job, &pass, &bulk, &records, error) &&
+           scene_truth_gather(job, records, label, truths, error) &&
+           (!needs_classes || scene_check_classes(label, truths->classes, error)) &&
+           learn_vocabulary(job, records, &bulk, vocabulary, error);
 }
 
 static bool extract_features(const void *coder, const Sample *sample, Origin origin, Arena *scratch,
@@ -205,20 +204,17 @@ static bool train(Job *job, const char *label, bool needs_classes, Section secti
     Vocabulary vocabulary;
     if (!survey(job, label, needs_classes, &training->truths, &vocabulary, error))
         return false;
-    training->classes = training->truths.classes;
-    classes_save(training->classes, section);
+    classes_save(training->truths.classes, section);
     Section saved = section_add(section, "vocabulary");
     vocabulary_save(&vocabulary, saved);
     Pass pass = {.name = "scene descriptors",
                  .extract = extract_features,
                  .context = fisher_coder_new(&vocabulary, job->arena),
                  .fingerprint = section_hash(saved)};
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     const Record *records;
-    bool ok = job_extract(job, &pass, &bulk, &records, error) &&
-              learn_heads(job, records, &bulk, section, training, error);
-    arena_free(&bulk);
-    return ok;
+    return job_extract(job, &pass, &bulk, &records, error) &&
+           learn_heads(job, records, &bulk, section, training, error);
 }
 
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,

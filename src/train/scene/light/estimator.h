@@ -6,8 +6,8 @@
 
 /* The job's arena owns it. */
 typedef struct {
-    ClassNames classes;
-    /* For each of this rank's samples, from a fit that did not see its fold. */
+    /* For each of this rank's samples, from a regression that did not see its fold. The vocabulary
+     * and the calibration saw all. */
     const SceneEstimate *out_of_fold;
     SceneTruths truths;
     /* Out of fold, the share of classes that are right. Zero when no sample has a class. */
@@ -16,7 +16,8 @@ typedef struct {
 
 /* Learns from whichever of mean depth, `kind` and the field `label` (as "stage", or NULL) each
  * sample has; one with none of them still gets its estimate. What no sample has comes out constant.
- * Makes two passes over the samples, and fills `section` for fisher_load. Collective. */
+ * Makes two passes over the samples, and fills `section`, the "scene" of fisher_load. Collective.
+ */
 bool scene_train(Job *job, const char *label, Section section, SceneTraining *training,
                  Error *error);
 

@@ -138,13 +138,11 @@ static bool make_rows(Nystrom *nystrom, Arena *work, Arena *bulk, Error *error) 
     size_t size = nystrom->landmarks.count, batches = (job->count + BATCH - 1) / BATCH;
     nystrom->factor = NEW(work, float, size *size);
     nystrom->rows = NEW(bulk, int16_t, job->count * size);
-    Arena kernel = team_bulk_arena(job->team);
+    SCOPED Arena kernel = team_bulk_arena(job->team);
     nystrom->kernel = NEW(&kernel, float, job->count *size);
-    bool ok = job_for_each(job, "scene kernel", batches, kernel_batch, nystrom, error) &&
-              factor_kernel(nystrom, work, error) &&
-              job_for_each(job, "scene kernel", batches, whiten_batch, nystrom, error);
-    arena_free(&kernel);
-    return ok;
+    return job_for_each(job, "scene kernel", batches, kernel_batch, nystrom, error) &&
+           factor_kernel(nystrom, work, error) &&
+           job_for_each(job, "scene kernel", batches, whiten_batch, nystrom, error);
 }
 
 /* `solutions` is landmarks x FITS x heads. */
@@ -229,7 +227,7 @@ static SceneMachine make_machine(const Nystrom *nystrom, const double *solutions
 
 bool machine_train(Job *job, const MachineProblem *problem, SceneMachine *machine, double *scores,
                    Error *error) {
-    Arena work = {0}, bulk = team_bulk_arena(job->team);
+    SCOPED Arena work = {0}, bulk = team_bulk_arena(job->team);
     Nystrom nystrom = {.job = job, .problem = problem};
     bool ok = make_rows(&nystrom, &work, &bulk, error);
     double *solutions = NEW(&work, double, nystrom.landmarks.count *FITS * problem->heads);
@@ -238,7 +236,5 @@ bool machine_train(Job *job, const MachineProblem *problem, SceneMachine *machin
         score_out_of_fold(&nystrom, solutions, scores);
         *machine = make_machine(&nystrom, solutions, &work);
     }
-    arena_free(&bulk);
-    arena_free(&work);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* Kernel ridge regression for all heads of tasks/scene/light/machine.h, by Nystrom's method.
  *
- * The landmarks are a bounded sample, chosen by a hash of the key. With L L^T their kernel matrix,
+ * The landmarks are a bounded sample, chosen by a hash. With L L^T their kernel matrix,
  * every sample becomes the row L^-1 k(landmarks, x), and learn/multi_ridge.h fits the rows. While
  * all samples are landmarks this is exact kernel ridge regression. */
 #pragma once

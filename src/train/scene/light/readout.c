@@ -214,7 +214,7 @@ static double accuracy_with(const Calibrator *calibrator, const double *weights,
 
 bool readout_train(Job *job, const double *scores, Readout *readout, SceneTraining *training,
                    Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     SceneTruth *truths = NEW_COPY(&bulk, SceneTruth, training->truths.items, job->count);
     for (size_t i = 0; i < job->count; i++)
         if (!in_folds(TRAINING_FOLDS, job->origins[i]))
@@ -233,6 +233,5 @@ bool readout_train(Job *job, const double *scores, Readout *readout, SceneTraini
     for (size_t i = 0; ok && i < job->count; i++)
         estimates[i] = readout_estimate(readout, scores_of(&calibrator, i), job->arena);
     training->out_of_fold = estimates;
-    arena_free(&bulk);
     return ok;
 }

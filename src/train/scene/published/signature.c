@@ -51,7 +51,7 @@ bool signature_train(Job *job, const SignatureSettings *settings, Arena *bulk, S
         !scene_truth_gather(job, records, settings->label, truths, error) ||
         (settings->label && !scene_check_classes(settings->label, truths->classes, error)))
         return false;
-    Rows whole = record_rows(job, records, PART_SIGNATURE, dims, bulk);
+    Rows whole = record_rows(job, records, (RowParts){.features = PART_SIGNATURE}, dims, bulk);
     Projection *projection = &measuring.signature.projection;
     if (!pca_train(job->team, &whole, TRAINING_FOLDS, components, 0, job->arena, projection, error))
         return false;

@@ -27,7 +27,7 @@ static bool train(Job *job, const Method *method, const void *opaque, Section mo
         return false;
     stage_save_label(job, settings->label, &training.truths, model);
     report_depth(job, &training, model);
-    size_t classes = training.classes.count;
+    size_t classes = training.truths.classes.count;
     double *scores = NEW(job->arena, double, job->count *classes);
     for (size_t i = 0; i < job->count * classes; i++)
         scores[i] = training.out_of_fold[i / classes].classes[i % classes];

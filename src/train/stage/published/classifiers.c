@@ -104,18 +104,19 @@ static SignatureKind chosen_features(const Settings *settings) {
     return SIGNATURE_WEIBULL + settings->features;
 }
 
-static bool learn_classifier(Job *job, const Method *method, const Settings *settings, Arena *bulk,
-                             Section model, Error *error) {
+static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
+    const Settings *settings = given;
+    SCOPED Arena bulk = team_bulk_arena(job->team);
     SignatureSettings signature = {chosen_features(settings), settings->stage.label,
                                    settings->components, USUAL_COMPONENTS, SAMPLES_PER_COMPONENT};
     SceneTruths truths;
     Classifier classifier = {.job = job, .settings = settings};
-    if (!signature_train(job, &signature, bulk, model, &truths, &classifier.rows, error))
+    if (!signature_train(job, &signature, &bulk, model, &truths, &classifier.rows, error))
         return false;
     stage_save_label(job, settings->stage.label, &truths, model);
     classes_save(truths.classes, model);
-    RowBlock *blocks = NEW_COPY(bulk, RowBlock, classifier.rows.blocks, job->count);
-    float *targets = NEW(bulk, float, job->count);
+    RowBlock *blocks = NEW_COPY(&bulk, RowBlock, classifier.rows.blocks, job->count);
+    float *targets = NEW(&bulk, float, job->count);
     for (size_t i = 0; i < job->count; i++) {
         targets[i] = (float)truths.items[i].class_index;
         blocks[i].targets = &targets[i];
@@ -123,26 +124,18 @@ static bool learn_classifier(Job *job, const Method *method, const Settings *set
     }
     classifier.rows.blocks = blocks;
     classifier.classes = truths.classes.count;
-    classifier.scores = NEW(bulk, double, job->count *classifier.classes);
+    classifier.scores = NEW(&bulk, double, job->count *classifier.classes);
     Section section = section_add(model, "classifier");
     ChoiceSource source = {job->count,        classifier.classes, 1,
                            SHARPNESS_PENALTY, fill_scores,        &classifier};
     double sharpness = USUAL_SHARPNESS;
-    bool ok = method->variant == STAGE_SVM ? fit_svm(&classifier, bulk, section, error)
+    bool ok = method->variant == STAGE_SVM ? fit_svm(&classifier, &bulk, section, error)
                                            : fit_knn(&classifier, section, error);
     if (!ok || !choice_train(job->team, &source, &sharpness, error))
         return false;
     section_set(section, "{s:f}", "sharpness", sharpness);
     stage_score_held_out(job, &truths, classifier.scores);
     return true;
-}
-
-static bool train(Job *job, const Method *method, const void *settings, Section model,
-                  Error *error) {
-    Arena bulk = team_bulk_arena(job->team);
-    bool ok = learn_classifier(job, method, settings, &bulk, model, error);
-    arena_free(&bulk);
-    return ok;
 }
 
 static bool check(const Method *method, const void *opaque, Error *error) {
