@@ -2,7 +2,7 @@
  * running the library on each sample of the inputs. */
 #pragma once
 
-#include "api/handles.h"
+#include "cli/models.h"
 #include "cli/options.h"
 #include "data/dataset.h"
 
@@ -30,9 +30,6 @@ extern const TaskOption CLIENT_OPTIONS[];
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena);
 /* Whether --focal and its like apply to the task. */
 bool task_takes_camera(const Task *task);
-
-/* The model at `path`, or if that is NULL the one shipped for a task. The arena owns it. */
-const strata_model *client_open(const char *path, const Task *shipped, Arena *arena, Error *error);
 
 /* Checks the settings, and opens their model. */
 bool client_prepare(const Task *task, const ClientSettings *settings, Arena *arena,

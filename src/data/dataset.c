@@ -132,9 +132,9 @@ static Dataset finish_index(Index *index, const Bytes *listings) {
             end++;
         index_sample(index, files + start, end - start);
     }
-    return (Dataset){index->sources,      index->entries.count, index->entries.items,
-                     index->faults.count, index->strays.count,  index->faults.items,
-                     index->strays.items};
+    return (Dataset){
+        index->sources,      index->entries.count, index->entries.items, index->faults.count,
+        index->strays.count, index->faults.items,  index->strays.items,  0};
 }
 
 Hashes dataset_key_hashes(Sources sources, const Bytes *listings, Arena *arena) {

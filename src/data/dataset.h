@@ -39,6 +39,7 @@ typedef struct {
      * format, two photographs with one key, an unsafe name. A stray belongs to no sample. */
     size_t fault_count, stray_count;
     const char *const *faults, *const *strays;
+    double depth_unit; /* for the user to set: see Sample */
 } Dataset;
 
 bool dataset_find_sources(const char *const *paths, size_t count, Arena *arena, Sources *sources,

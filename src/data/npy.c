@@ -17,6 +17,7 @@ enum { PREAMBLE = sizeof magic + 4, LONGEST_HEADER = 1 << 16 };
 static const char *const type_codes[] = {
     [ARRAY_U8] = "u1",  [ARRAY_I8] = "i1",  [ARRAY_U16] = "u2", [ARRAY_I16] = "i2",
     [ARRAY_I32] = "i4", [ARRAY_F16] = "f2", [ARRAY_F32] = "f4", [ARRAY_F64] = "f8",
+    [ARRAY_U32] = "u4", [ARRAY_I64] = "i8", [ARRAY_U64] = "u8", [ARRAY_BOOL] = "b1",
 };
 
 static size_t item_size(const Array *array) {
@@ -164,23 +165,45 @@ static float from_half(uint16_t bits) {
     return bits >> 15 ? -magnitude : magnitude;
 }
 
+bool array_holds_floats(const Array *array) {
+    return type_codes[array->type][0] == 'f';
+}
+
+void array_to_floats(const Array *array, float *values) {
+    size_t count = array_count(array);
+#define CONVERT(kind, Type, convert)                                                               \
+    case kind:                                                                                     \
+        for (size_t i = 0; i < count; i++)                                                         \
+            values[i] = (float)convert(((const Type *)array->data)[i]);                            \
+        break
+    switch (array->type) {
+        CONVERT(ARRAY_BOOL, uint8_t, !!);
+        CONVERT(ARRAY_U8, uint8_t, +);
+        CONVERT(ARRAY_I8, int8_t, +);
+        CONVERT(ARRAY_U16, uint16_t, +);
+        CONVERT(ARRAY_I16, int16_t, +);
+        CONVERT(ARRAY_U32, uint32_t, +);
+        CONVERT(ARRAY_I32, int32_t, +);
+        CONVERT(ARRAY_U64, uint64_t, +);
+        CONVERT(ARRAY_I64, int64_t, +);
+        CONVERT(ARRAY_F16, uint16_t, from_half);
+        CONVERT(ARRAY_F32, float, );
+        CONVERT(ARRAY_F64, double, +);
+    }
+#undef CONVERT
+}
+
 bool npy_to_plane(Bytes file, Arena *arena, Plane *plane, Error *error) {
     Array array;
     if (!npy_decode(file, arena, &array, error))
         return false;
-    if (type_codes[array.type][0] != 'f')
+    if (!array_holds_floats(&array))
         return fail(error, "holds integers, but must hold floats in metres");
     if (array.rank != 2 && !(array.rank == 3 && array.shape[2] == 1))
         return fail(error, "has %d dimensions, but must have rows and columns", array.rank);
     if (!raster_check_size(array.shape[1], array.shape[0], error))
         return false;
     *plane = plane_new(arena, (int)array.shape[1], (int)array.shape[0]);
-    if (array.type == ARRAY_F32)
-        memcpy(plane->values, array.data, array_bytes(&array));
-    else
-        for (size_t i = 0; i < PIXELS(*plane); i++)
-            plane->values[i] = array.type == ARRAY_F16
-                                   ? from_half(((const uint16_t *)array.data)[i])
-                                   : (float)((const double *)array.data)[i];
+    array_to_floats(&array, plane->values);
     return true;
 }

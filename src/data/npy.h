@@ -12,6 +12,10 @@ typedef enum {
     ARRAY_F16,
     ARRAY_F32,
     ARRAY_F64,
+    ARRAY_U32,
+    ARRAY_I64,
+    ARRAY_U64,
+    ARRAY_BOOL,
 } ArrayType;
 
 enum { ARRAY_MAX_RANK = 4 };
@@ -26,6 +30,10 @@ typedef struct {
 
 size_t array_count(const Array *array);
 size_t array_bytes(const Array *array);
+
+bool array_holds_floats(const Array *array);
+/* Writes array_count values. */
+void array_to_floats(const Array *array, float *values);
 
 /* Whether the file starts as a .npy does. */
 bool npy_is(Bytes file);

@@ -194,16 +194,20 @@ static bool to_metres(Plane depth, float units_a_metre, Error *error) {
     return any_known || fail(error, "has no known depth");
 }
 
+double sample_declared_scale(const Sample *sample) {
+    Bytes file = sample->files[PART_DEPTH].bytes;
+    double scale = sample->notes.unit_scale;
+    if (isnan(scale) && !npy_is(file))
+        scale =
+            isnan(sample->notes.depth_scale) ? png_depth_scale(file) : sample->notes.depth_scale;
+    return isnan(scale) && sample->set_unit ? sample->set_unit : scale;
+}
+
 double sample_depth_scale(const Sample *sample) {
-    const Notes *notes = &sample->notes;
-    if (!isnan(notes->unit_scale))
-        return notes->unit_scale;
-    if (npy_is(sample->files[PART_DEPTH].bytes))
-        return 1;
-    if (!isnan(notes->depth_scale))
-        return notes->depth_scale;
-    double recorded = png_depth_scale(sample->files[PART_DEPTH].bytes);
-    return isnan(recorded) ? DEFAULT_DEPTH_SCALE : recorded;
+    double declared = sample_declared_scale(sample);
+    return !isnan(declared)                          ? declared
+           : npy_is(sample->files[PART_DEPTH].bytes) ? 1
+                                                     : DEFAULT_DEPTH_SCALE;
 }
 
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error) {

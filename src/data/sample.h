@@ -66,6 +66,7 @@ typedef struct {
 typedef struct Sample {
     const char *key;
     SampleFile files[PART_COUNT];
+    double set_unit; /* units a metre of the maps in its set that declare none; 0 if not given */
     /* Set by sample_open: */
     int width, height; /* upright, at full size */
     int orientation;
@@ -99,8 +100,9 @@ bool sample_cutout(const Sample *sample, size_t least_pixels, Arena *arena, Cuto
 /* At the photograph's full size. Checks that `order`, `sky` and `ground` name ids that it has. */
 bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error);
 
-/* The depth map's units a metre: as the notes or the PNG declare, else 1000 for a PNG and 1 for
- * floats. */
+/* The depth map's units a metre, as the notes, the PNG or the set declare; else NaN. */
+double sample_declared_scale(const Sample *sample);
+/* That, or else 1000 for a PNG and 1 for floats. */
 double sample_depth_scale(const Sample *sample);
 
 /* Metres at the map's own resolution, 0 where unknown. Something is known. */

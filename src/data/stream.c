@@ -37,7 +37,7 @@ static bool fetch_part(const Dataset *dataset, const Member *member, SamplePart 
 
 bool dataset_fetch(const Dataset *dataset, size_t entry, Arena *arena, Sample *sample,
                    Error *error) {
-    *sample = (Sample){.key = dataset->entries[entry].key};
+    *sample = (Sample){.key = dataset->entries[entry].key, .set_unit = dataset->depth_unit};
     for (int part = 0; part < PART_COUNT; part++) {
         const Member *member = dataset->entries[entry].members[part];
         if (member && !fetch_part(dataset, member, part, arena, &sample->files[part], error))
@@ -111,6 +111,7 @@ static PartialSample *admit(Stream *stream, size_t index) {
         out_of_memory();
     stream->held += held_for(entry);
     state->partial->sample.key = entry->key;
+    state->partial->sample.set_unit = stream->dataset->depth_unit;
     for (int part = 0; part < PART_COUNT; part++)
         state->partial->missing += is_streamed(entry->members[part]);
     return state->partial;

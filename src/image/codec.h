@@ -30,7 +30,7 @@ double png_depth_scale(Bytes file);
 
 Bytes png_from_image(Image image, Arena *arena);
 Bytes png_from_bytes(BytePlane plane, Arena *arena);
-/* Records `depth_scale` in a text chunk of that name. */
+/* Records `depth_scale` in a text chunk of that name, unless it is NaN. */
 Bytes png_from_levels(const uint16_t *levels, int width, int height, double depth_scale,
                       Arena *arena);
 /* 8-bit grey if the ids fit, else 16-bit grey, else a colour an id. */

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/simd.h"
 
+#include <math.h>
 #include <png.h>
 #include <zlib.h>
 
@@ -80,7 +81,7 @@ Bytes png_from_levels(const uint16_t *levels, int width, int height, double dept
     png_text unit = {.compression = PNG_TEXT_COMPRESSION_NONE,
                      .key = keyword,
                      .text = arena_printf(arena, "%.17g", depth_scale)};
-    return encode(bytes, width, height, 2, PNG_FILTER_UP, &unit, arena);
+    return encode(bytes, width, height, 2, PNG_FILTER_UP, isnan(depth_scale) ? NULL : &unit, arena);
 }
 
 static INLINE void narrow_ids(LabelMap mask, int cell, uint8_t *restrict bytes) {

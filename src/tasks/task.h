@@ -31,7 +31,8 @@ typedef struct {
     LabelMap segments; /* only those that the task found itself */
     BytePlane edges;
     Plane depth, uncertainty;
-    const void *extra; /* the task's own, for its outputs */
+    const void *extra;  /* the task's own, for its outputs */
+    const char *source; /* the file that it was read from, or else the photograph, for messages */
 } Prediction;
 
 typedef bool Answerer(const void *predictor, const Query *query, Arena *arena,
@@ -53,10 +54,17 @@ typedef struct {
     bool (*needed)(const Prediction *prediction);
 } Output;
 
+#define ALIGNMENTS "none|median|affine|inverse"
+typedef enum { ALIGN_NONE, ALIGN_MEDIAN, ALIGN_AFFINE, ALIGN_INVERSE } Alignment;
+
 typedef struct {
     const char *protocol; /* depth: NULL unless the user named one */
-    const char *label; /* stage: the field that holds the truth; NULL unless the user named one */
+    const char *label;   /* stage: the field that holds the truth; NULL unless the user named one */
+    Alignment alignment; /* of predicted depth maps */
 } ScoreSettings;
+
+/* What a task takes from a sample's depth map. The notes may give the order or the mean instead. */
+typedef enum { MAP_UNUSED, MAP_FOR_ORDER, MAP_FOR_MEAN, MAP_FOR_METRES } MapUse;
 
 typedef struct {
     const char *title, *x_label, *y_label;
@@ -77,6 +85,7 @@ typedef struct {
     /* The photograph may be decoded smaller, down to this many pixels. */
     size_t least_pixels;
     bool takes_segments;
+    MapUse map_use;
     Answerer *predict;
     /* Optional. Brings `json` and `extra` from the picture to the frame, where the maps already
      * are. */
@@ -85,6 +94,9 @@ typedef struct {
 
     /* `predictor` is NULL, here and below, when scoring files that were written earlier. */
     bool (*has_truth)(const void *predictor, const Sample *sample, const ScoreSettings *settings);
+    /* Optional. Checks anyone's prediction, and brings it to the form that the rest expect. */
+    bool (*conform)(const void *predictor, const Sample *sample, const ScoreSettings *settings,
+                    Arena *arena, Prediction *prediction, Error *error);
     /* Adds one sample's counts to an empty tally. It checks the prediction, which may be anyone's.
      */
     bool (*score)(const void *predictor, const Sample *sample, const Prediction *prediction,

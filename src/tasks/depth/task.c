@@ -115,6 +115,7 @@ const Task DEPTH_TASK = {
     .summary = "metres at every pixel; planes; a 3D model",
     .load = load,
     .least_pixels = DEPTH_LEAST_PIXELS,
+    .map_use = MAP_FOR_METRES,
     .predict = predict,
     .frame = frame,
     .outputs = DEPTH_OUTPUTS,

@@ -170,6 +170,7 @@ const Task ORDER_TASK = {
     .load = load,
     .least_pixels = MAX((size_t)ORDER_WORKING_PIXELS, (size_t)EDGE_WORKING_PIXELS),
     .takes_segments = true,
+    .map_use = MAP_FOR_ORDER,
     .predict = predict,
     .frame = order_frame,
     .outputs = OUTPUTS,

@@ -88,6 +88,7 @@ const Task SCALE_TASK = {
     .summary = "the scene's mean depth; man-made or natural",
     .load = load,
     .least_pixels = SCENE_LEAST_PIXELS,
+    .map_use = MAP_FOR_MEAN,
     .predict = predict,
     .outputs = OUTPUTS,
     .has_truth = has_truth,
