@@ -22,42 +22,39 @@
     arena_free(&arena);                                                                            \
     return (double)(work) / best
 
-/* Of `count` products, each of rows x inner by inner x width. */
-static double openblas_rate(size_t count, int rows, int inner, int width) {
-    Arena arena = {0};
-    float *left = NEW_ZERO(&arena, float, count *rows *inner);
-    float *right = NEW_ZERO(&arena, float, count *inner *width);
-    float *sums = NEW(&arena, float, count *rows *width);
-    RETURN_RATE(2 * count * rows * inner * width,
-                for (size_t i = 0; i < count; i++)
-                    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, width, inner, 1,
-                                left + i * rows * inner, inner, right + i * inner * width, width, 0,
-                                sums + i * rows * width, width));
+static void openblas_product(float *sum, const MatrixView *left, const float *right, size_t width) {
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)left->rows, (int)width,
+                (int)left->columns, 1, left->values, (int)left->row_step, right, (int)width, 0, sum,
+                (int)width);
 }
 
 enum { CHANNELS = 32, RUN_TILES = 24, TILE_PLACES = 36, MAP_WIDTH = 80, MAP_HEIGHT = 60 };
 
+/* Floating-point operations a second, in `count` products of rows x inner by inner x CHANNELS. */
+static double product_rate(Product *product, size_t count, size_t rows, size_t inner) {
+    Arena arena = {0};
+    float *left = NEW_ZERO(&arena, float, count *rows *inner);
+    float *right = NEW_ZERO(&arena, float, count *inner *CHANNELS);
+    float *sums = NEW(&arena, float, count *rows *CHANNELS);
+    RETURN_RATE(2 * count * rows * inner * CHANNELS,
+                for (size_t i = 0; i < count; i++)
+                    product(sums + i * rows * CHANNELS,
+                            &(MatrixView){left + i * rows * inner, rows, inner, inner, 1},
+                            right + i * inner * CHANNELS, CHANNELS));
+}
+
+/* The products of one run of tiles. */
+double shim_product_rate(void) {
+    return product_rate(product_set, TILE_PLACES, RUN_TILES, CHANNELS);
+}
+
 double shim_openblas_product_rate(void) {
-    return openblas_rate(TILE_PLACES, RUN_TILES, CHANNELS, CHANNELS);
+    return product_rate(openblas_product, TILE_PLACES, RUN_TILES, CHANNELS);
 }
 
 /* With each cell's 3 x 3 patch already laid out as a row. */
 double shim_openblas_convolution_rate(void) {
-    return openblas_rate(1, MAP_WIDTH * MAP_HEIGHT, 9 * CHANNELS, CHANNELS);
-}
-
-/* Floating-point operations a second, in the products of one run of tiles. */
-double shim_product_rate(void) {
-    const size_t rows = RUN_TILES, width = CHANNELS, places = TILE_PLACES;
-    Arena arena = {0};
-    float *left = NEW_ZERO(&arena, float, places *rows *width);
-    float *right = NEW_ZERO(&arena, float, places *width *width);
-    float *sums = NEW(&arena, float, places *rows *width);
-    RETURN_RATE(2 * places * rows * width * width,
-                for (size_t i = 0; i < places; i++)
-                    product_set(sums + i * rows * width,
-                                &(MatrixView){left + i * rows * width, rows, width, width, 1},
-                                right + i * width * width, width));
+    return product_rate(openblas_product, 1, (size_t)MAP_WIDTH * MAP_HEIGHT, (size_t)9 * CHANNELS);
 }
 
 /* The operations a second that a plain convolution would need to keep up. */
