@@ -18,7 +18,7 @@ AC_OPENMP
 AS_IF([test -z "$OPENMP_CFLAGS"], [STRATA_NEED([OpenMP], [libomp-dev])])
 # clang warns of each `omp simd` loop that stays scalar for one of a kernel's instruction sets.
 AC_CHECK_DECL([__clang__], [OPENMP_CFLAGS="$OPENMP_CFLAGS -Wno-pass-failed"])
-STRATA_MODULE([ARCHIVE], [libarchive zlib], [libarchive-dev zlib1g-dev])
+STRATA_MODULE([ARCHIVE], [libarchive zlib libdeflate], [libarchive-dev zlib1g-dev libdeflate-dev])
 STRATA_ICONV
 STRATA_MODULE([JPEG], [libjpeg], [libjpeg-dev])
 STRATA_MODULE([PNG], [libpng], [libpng-dev])

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${STRATA_BUILD:-$root/build}
 
-build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libarchive-dev libjpeg-dev
+build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libarchive-dev libdeflate-dev libjpeg-dev
     libpng-dev libexif-dev libjansson-dev libfftw3-dev openmpi-bin libopenmpi-dev
     libopenblas-openmp-dev liblapacke-dev libmatio-dev libcsv-dev)
 

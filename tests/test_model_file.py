@@ -47,7 +47,7 @@ def test_a_model_survives_and_numpy_opens_it(tmp_path):
     "files, cause",
     [
         ({"a.npy": npy(np.ones(2))}, "is not a Strata model"),
-        ({"model.json": HEAD | {"version": 2}}, "format version 2"),
+        ({"model.json": HEAD | {"version": 3}}, "format version 3"),
         ({"model.json": b"{"}, "model.json: malformed JSON"),
         ({"model.json": HEAD, "a.npy": npy(np.ones(2))[:-1]}, "a.npy: the .npy is cut short"),
         *(

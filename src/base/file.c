@@ -6,18 +6,13 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_open_file(int descriptor, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
-    struct stat status;
-    if (fstat(descriptor, &status))
-        return fail(error, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return fail(error, S_ISDIR(status.st_mode) ? "is a folder" : "is not a regular file");
-    size_t size = (size_t)status.st_size;
-    if (size > limit)
-        return fail(error, "has %zu bytes, past the limit of %zu", size, limit);
+typedef bool Taking(int descriptor, size_t size, Arena *arena, Bytes *bytes, Error *error);
+
+static bool read_whole(int descriptor, size_t size, Arena *arena, Bytes *bytes, Error *error) {
     char *data = NEW(arena, char, size);
     for (size_t done = 0; done < size;) {
         ssize_t got = read(descriptor, data + done, size - done);
@@ -29,14 +24,51 @@ static bool read_open_file(int descriptor, size_t limit, Arena *arena, Bytes *by
     return true;
 }
 
-bool file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
+static void unmap(void *mapping) {
+    const Bytes *bytes = mapping;
+    if (bytes->size)
+        munmap((void *)bytes->data, bytes->size);
+}
+
+static bool map_whole(int descriptor, size_t size, Arena *arena, Bytes *bytes, Error *error) {
+    Bytes *mapping = NEW_ZERO(arena, Bytes, 1);
+    arena_defer(arena, unmap, mapping);
+    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    if (data == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
+        return fail(error, "%s", strerror(errno));
+    *bytes = *mapping = (Bytes){data, size};
+    return true;
+}
+
+static bool find_size(int descriptor, size_t limit, size_t *size, Error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status))
+        return fail(error, "%s", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(error, S_ISDIR(status.st_mode) ? "is a folder" : "is not a regular file");
+    *size = (size_t)status.st_size;
+    return *size <= limit || fail(error, "has %zu bytes, past the limit of %zu", *size, limit);
+}
+
+static bool take_file(const char *path, size_t limit, Taking *take, Arena *arena, Bytes *bytes,
+                      Error *error) {
     /* O_NONBLOCK, or opening a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return fail(error, "%s: %s", path, strerror(errno));
-    bool done = read_open_file(descriptor, limit, arena, bytes, error);
+    size_t size;
+    bool done =
+        find_size(descriptor, limit, &size, error) && take(descriptor, size, arena, bytes, error);
     close(descriptor);
     return done || fail_in(error, "%s", path);
+}
+
+bool file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
+    return take_file(path, limit, read_whole, arena, bytes, error);
+}
+
+bool file_map(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error) {
+    return take_file(path, limit, map_whole, arena, bytes, error);
 }
 
 bool cannot_write(const char *path, Error *error) {

@@ -6,6 +6,8 @@
 
 /* Refuses a file of more than `limit` bytes without reading it. */
 bool file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error);
+/* The same without a copy. The file must keep its contents while the arena lasts. */
+bool file_map(const char *path, size_t limit, Arena *arena, Bytes *bytes, Error *error);
 
 /* A file being written under a temporary name. Unless committed, it goes with its arena. */
 typedef struct {

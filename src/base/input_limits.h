@@ -11,4 +11,7 @@ enum {
     LIMIT_JSON_DEPTH = 64,
     LIMIT_MODEL_BYTES = 1 << 30, /* packed or unpacked */
     LIMIT_MODEL_ARRAYS = 1 << 14,
+    LIMIT_ENCODER_BYTES = 2000 * 1000 * 1000,
+    LEAST_TOKENS = 16,
+    LIMIT_TOKENS = 4096,
 };

@@ -6,7 +6,9 @@
 #include "data/json.h"
 #include "data/npy.h"
 
-enum { MODEL_FORMAT_VERSION = 1 };
+/* A model has the oldest version that can hold it, so that earlier releases read what they can.
+ * Version 2 has encoders, and aligns its arrays so that they can be used where they lie. */
+enum { FIRST_FORMAT_VERSION = 1, MAPPED_FORMAT_VERSION = 2, NEWEST_FORMAT_VERSION = 2 };
 
 typedef struct {
     const char *name; /* "edges/trees/leaves" */
@@ -15,6 +17,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    json_t *root;
     LIST(NamedArray) arrays;
 } ArraySet;
 
@@ -26,15 +29,20 @@ typedef struct {
 
 /* An empty model, holding "format" and "version". */
 Section model_file_new(Arena *arena);
+void model_file_needs(Section model, int version);
 Bytes model_file_encode(Section model, Arena *arena);
 /* Checks the checksums and the version, and that every float is finite. Keeps no hold on `file`. */
 bool model_file_decode(Bytes file, Arena *arena, Section *model, Error *error);
-/* The same from a path, which errors name. */
+/* The same from a path, which errors name. From version 2 on, the arrays are mapped from it. */
 bool model_file_read(const char *path, Arena *arena, Section *model, Error *error);
 
+/* The whole model, of which this is a part. */
+Section section_root(Section section);
 Section section_add(Section parent, const char *name);
 bool section_has(Section parent, const char *name);
 bool section_find(Section parent, const char *name, Section *child, Error *error);
+/* Adds all that one section holds to another, which may be of another model. */
+void section_copy(Section from, Section to);
 /* Changes when anything in the section does. */
 uint64_t section_hash(Section section);
 

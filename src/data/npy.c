@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/numeric.h"
+#include "base/simd.h"
 #include "image/codec.h"
 
 #include <ctype.h>
@@ -40,6 +41,10 @@ bool npy_is(Bytes file) {
 }
 
 Bytes npy_encode(const Array *array, Arena *arena) {
+    return npy_encode_at(array, 0, arena);
+}
+
+Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena) {
     Buffer file = {.arena = arena};
     buffer_append(&file, magic, sizeof magic);
     buffer_append(&file, "\1\0\0", PREAMBLE - sizeof magic);
@@ -48,7 +53,9 @@ Bytes npy_encode(const Array *array, Arena *arena) {
     for (int axis = 0; axis < array->rank; axis++)
         buffer_printf(&file, "%s%zu", axis ? ", " : "", array->shape[axis]);
     buffer_printf(&file, "%s), }", array->rank == 1 ? "," : "");
-    buffer_printf(&file, "%*s", (int)(round_up(file.size + 1, ARENA_ALIGNMENT) - file.size), "\n");
+    buffer_printf(&file, "%*s",
+                  (int)(round_up(offset + file.size + 1, ARENA_ALIGNMENT) - offset - file.size),
+                  "\n");
     file.data[PREAMBLE - 2] = (char)(file.size - PREAMBLE); /* under 256 at any rank */
     buffer_append(&file, array->data, array_bytes(array));
     return buffer_bytes(&file);
@@ -157,7 +164,7 @@ Bytes npy_from_plane(Plane plane, Arena *arena) {
     return npy_encode(&(Array){ARRAY_F32, 2, {plane.height, plane.width}, plane.values}, arena);
 }
 
-static float from_half(uint16_t bits) {
+float float_from_half(uint16_t bits) {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     float magnitude =
         exponent == 31 ? (fraction ? NAN : INFINITY)
@@ -186,7 +193,7 @@ void array_to_floats(const Array *array, float *values) {
         CONVERT(ARRAY_I32, int32_t, +);
         CONVERT(ARRAY_U64, uint64_t, +);
         CONVERT(ARRAY_I64, int64_t, +);
-        CONVERT(ARRAY_F16, uint16_t, from_half);
+        CONVERT(ARRAY_F16, uint16_t, float_from_half);
         CONVERT(ARRAY_F32, float, );
         CONVERT(ARRAY_F64, double, +);
     }
@@ -206,4 +213,23 @@ bool npy_to_plane(Bytes file, Arena *arena, Plane *plane, Error *error) {
     *plane = plane_new(arena, (int)array.shape[1], (int)array.shape[0]);
     array_to_floats(&array, plane->values);
     return true;
+}
+
+KERNEL static bool all_finite(const Array *array) {
+    size_t count = array_count(array);
+    int faults = 0;
+    if (array->type == ARRAY_F16)
+        for (size_t i = 0; i < count; i++)
+            faults |= (((const uint16_t *)array->data)[i] & 0x7c00) == 0x7c00;
+    if (array->type == ARRAY_F32)
+        for (size_t i = 0; i < count; i++)
+            faults |= !isfinite(((const float *)array->data)[i]);
+    if (array->type == ARRAY_F64)
+        for (size_t i = 0; i < count; i++)
+            faults |= !isfinite(((const double *)array->data)[i]);
+    return !faults;
+}
+
+bool array_is_finite(const Array *array) {
+    return all_finite(array);
 }

@@ -30,6 +30,8 @@ typedef struct {
 
 size_t array_count(const Array *array);
 size_t array_bytes(const Array *array);
+bool array_is_finite(const Array *array);
+float float_from_half(uint16_t bits);
 
 bool array_holds_floats(const Array *array);
 /* Writes array_count values. */
@@ -39,6 +41,8 @@ void array_to_floats(const Array *array, float *values);
 bool npy_is(Bytes file);
 
 Bytes npy_encode(const Array *array, Arena *arena);
+/* With the header padded so that the items are aligned once the file stands at `offset`. */
+Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena);
 /* The array may point into `file`. */
 bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error);
 

@@ -14,7 +14,14 @@ typedef struct {
     const char *fault; /* static text, when the file could not be read; sample_open reports it */
 } SampleFile;
 
-typedef enum { FOCAL_UNKNOWN, FOCAL_OPTION, FOCAL_NOTES, FOCAL_EXIF, FOCAL_MODEL } FocalSource;
+typedef enum {
+    FOCAL_UNKNOWN,
+    FOCAL_OPTION,
+    FOCAL_NOTES,
+    FOCAL_EXIF,
+    FOCAL_MODEL,
+    FOCAL_ESTIMATED
+} FocalSource;
 
 /* In pixels of the upright photograph at its full size. A pixel's centre is at whole numbers. */
 typedef struct {

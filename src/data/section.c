@@ -29,6 +29,10 @@ static NamedArray *find_array(Section section, const char *name) {
     return NULL;
 }
 
+Section section_root(Section section) {
+    return (Section){section.set->root, "", section.set};
+}
+
 Section section_add(Section parent, const char *name) {
     if (!section_has(parent, name) && json_object_set_new(parent.json, name, json_object()))
         out_of_memory();
@@ -81,6 +85,16 @@ void section_put(Section section, const char *name, Array array) {
     else
         PUSH(section.set->arena, section.set->arrays,
              (NamedArray){full_name(section, name), array});
+}
+
+void section_copy(Section from, Section to) {
+    if (json_object_update_new(to.json, json_deep_copy(from.json)))
+        out_of_memory();
+    for (size_t i = 0, count = from.set->arrays.count; i < count; i++) {
+        NamedArray named = from.set->arrays.items[i];
+        if (name_within(from, &named))
+            section_put(to, name_within(from, &named), named.array);
+    }
 }
 
 static const char *shape_text(const Array *array, Arena *arena) {
