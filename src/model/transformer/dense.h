@@ -1,0 +1,25 @@
+/* A linear layer with packed weights and, in training, a low-rank adapter (Hu and others, 2022):
+ *
+ *     output = input * weights + (input * down) * up + bias. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+enum { ADAPTER_RANK = LANES };
+
+typedef struct {
+    Packed weights;
+    const float *bias;
+    const float *smoothing; /* for bytes: what each input is multiplied by before it is rounded */
+    Packed down, up;        /* zeroed without an adapter */
+} Dense;
+
+/* The left sides of a layer's products, which backpropagation needs again. */
+typedef struct {
+    Operand input, low_rank;
+} DenseOperands;
+
+/* Rounds `input` into `operands`. `low_rank` has room for ADAPTER_RANK floats a row. Returns the
+ * product that is left to do, for the caller to add to and run. */
+Multiplication dense_prepare(const Dense *dense, Matrix input, DenseOperands operands,
+                             float *low_rank, Matrix output);
