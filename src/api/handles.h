@@ -13,6 +13,7 @@ struct strata_model {
 
 struct strata_result {
     Arena arena;
+    int tokens;
     const Task *task; /* NULL until a prediction succeeds */
     Query query;
     Prediction prediction;

@@ -1,5 +1,6 @@
 #include "api/handles.h"
 
+#include "base/input_limits.h"
 #include "tasks/framing.h"
 
 #include <math.h>
@@ -17,6 +18,11 @@ void strata_result_free(strata_result *result) {
     free(result);
 }
 
+void strata_result_set_tokens(strata_result *result, int tokens) {
+    if (result)
+        result->tokens = tokens;
+}
+
 typedef struct {
     const strata_model *model;
     const strata_image *image;
@@ -31,10 +37,15 @@ static bool predict(void *context, Error *error) {
         return fail(error, "no %s was given", result ? "model" : "result");
     const Task *task = call->model->task;
     Prediction prediction = {0};
-    *result = (strata_result){.arena = result->arena};
+    *result = (strata_result){.arena = result->arena, .tokens = result->tokens};
     arena_reset(&result->arena);
-    if (!api_query(task, call->image, call->options, &result->arena, &result->query, error) ||
-        !predict_framed(task, task->predict, call->model->predictor, &result->query, &result->arena,
+    if (result->tokens && (result->tokens < LEAST_TOKENS || result->tokens > LIMIT_TOKENS))
+        return fail(error, "the number of tokens, %d, is not from %d to %d", result->tokens,
+                    LEAST_TOKENS, LIMIT_TOKENS);
+    if (!api_query(task, call->image, call->options, &result->arena, &result->query, error))
+        return false;
+    result->query.tokens = result->tokens;
+    if (!predict_framed(task, task->predict, call->model->predictor, &result->query, &result->arena,
                         &prediction, error))
         return false;
     size_t outputs = 0;

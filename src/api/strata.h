@@ -70,6 +70,10 @@ typedef struct {
 strata_result *strata_result_new(void);
 void strata_result_free(strata_result *result);
 
+/* How many patches a neural model divides this result's photographs into: more give more detail for
+ * more time. From 16 to 4096, which prediction checks; 0 is the model's own number. */
+void strata_result_set_tokens(strata_result *result, int tokens);
+
 /* Runs the model's task. `options` may be NULL. Keeps no hold on the image or the options. */
 bool strata_predict(const strata_model *model, const strata_image *image,
                     const strata_options *options, strata_result *result, strata_error *error);

@@ -7,6 +7,7 @@
 #include "data/names.h"
 #include "data/visit.h"
 #include "image/bars.h"
+#include "tasks/neural/pass.h"
 
 #include <float.h>
 #include <omp.h>
@@ -59,8 +60,10 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                               .anchor_count = settings->anchors.count,
                               .uncertainty = settings->uncertainty};
     Cutout photo;
-    if (!sample_cutout(sample, MAX(model->task->least_pixels, settings->least_pixels), scratch,
-                       &photo, error))
+    if (!sample_cutout(sample,
+                       MAX(MAX(model->task->least_pixels, settings->least_pixels),
+                           (size_t)settings->tokens * PIXELS_PER_TOKEN * PIXELS_PER_TOKEN),
+                       scratch, &photo, error))
         return false;
     choose_camera(settings, sample, photo, &options);
     if (sample->panorama && !options.fx && task_takes_camera(model->task))
@@ -85,6 +88,7 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
         image.pixels = cutout_rgba(photo, scratch);
         image.format = STRATA_RGBA_CUTOUT;
     }
+    strata_result_set_tokens(result, settings->tokens);
     strata_error cause;
     return strata_predict(model, &image, &options, result, &cause) ||
            fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);

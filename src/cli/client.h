@@ -13,6 +13,7 @@ typedef struct {
     TextList object_masks; /* in place of the sample's own mask */
     double detail, object_size;
     LIST(strata_anchor) anchors;
+    int tokens;
     bool uncertainty;
     size_t least_pixels; /* if outputs need more than the task does */
 } ClientSettings;

@@ -1,5 +1,6 @@
 #include "cli/client.h"
 
+#include "base/input_limits.h"
 #include "base/numeric.h"
 
 #include <stdlib.h>
@@ -29,6 +30,10 @@ const TaskOption CLIENT_OPTIONS[] = {
     {NULL,
      {"model", "MODEL", "the model (default: the shipped one)", OPTION_TEXT, FIELD(model_path),
       .letter = 'm'}},
+    {NULL,
+     {"tokens", "N",
+      "neural: patches of the photograph, for more detail or less time (default 300)", OPTION_INT,
+      FIELD(tokens), LEAST_TOKENS, LIMIT_TOKENS}},
     {"order",
      {"auto", NULL, "find the segments, even where a mask came with the image", OPTION_FLAG,
       FIELD(finds_segments)}},

@@ -19,11 +19,10 @@ Camera camera_resolve(Camera given, int width, int height, double field_of_view)
 }
 
 json_t *camera_json(Camera camera) {
-    static const char *const SOURCES[] = {[FOCAL_UNKNOWN] = "unknown",
-                                          [FOCAL_OPTION] = "option",
-                                          [FOCAL_NOTES] = "json",
-                                          [FOCAL_EXIF] = "exif",
-                                          [FOCAL_MODEL] = "model default"};
+    static const char *const SOURCES[] = {
+        [FOCAL_UNKNOWN] = "unknown",     [FOCAL_OPTION] = "option",
+        [FOCAL_NOTES] = "json",          [FOCAL_EXIF] = "exif",
+        [FOCAL_MODEL] = "model default", [FOCAL_ESTIMATED] = "estimated"};
     return json_pack("{s:f, s:f, s:f, s:f, s:s}", "fx", camera.fx, "fy", camera.fy, "cx", camera.cx,
                      "cy", camera.cy, "source", SOURCES[camera.source]);
 }

@@ -9,6 +9,13 @@ typedef struct {
     double x, y, metres;
 } Anchor;
 
+/* What the tasks that are asked about one photograph share, so that each step runs once. It starts
+ * zeroed but for its arena, which no method rewinds. */
+typedef struct {
+    Arena *arena;
+    struct NeuralPass *pass;
+} SharedWork;
+
 /* All that prediction may see. Positions and the camera refer to the full size. */
 typedef struct {
     Image photo;       /* may be smaller than the full size: see Task.least_pixels */
@@ -23,6 +30,8 @@ typedef struct {
     const Anchor *anchors; /* depth */
     size_t anchor_count;
     bool wants_uncertainty; /* depth */
+    int tokens;             /* neural: 0 is the model's own number */
+    SharedWork *shared;     /* optional */
 } Query;
 
 /* A map that the task does not give is zeroed. The arena given to `predict` owns everything. */

@@ -12,10 +12,11 @@ typedef struct JobState JobState;
 
 typedef struct {
     Team *team;
-    Arena *arena;          /* lasts as long as the job */
-    size_t count;          /* this rank's samples */
-    const Origin *origins; /* of each */
-    size_t total;          /* samples in the training folds, on all ranks */
+    Arena *arena;           /* lasts as long as the job */
+    size_t count;           /* this rank's samples */
+    const Origin *origins;  /* of each */
+    const uint64_t *scenes; /* of each: a hash that samples share if they must not be parted */
+    size_t total;           /* samples in the training folds, on all ranks */
     /* For choosing settings: the held-out set is fold 0, or --validate. The final fit may use all
      * of TRAINING_FOLDS. */
     Split tuning;

@@ -29,6 +29,7 @@ typedef struct {
     Plane sky;       /* optional: above 0 is sky, as with log odds */
     Plane sigma;     /* in log10; required when query->wants_uncertainty */
     Facets facets;   /* optional: gives the depth in place of log_depth */
+    double focal;    /* optional: in pixels, in place of a camera whose source is FOCAL_MODEL */
 } DepthEstimate;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "tasks/depth/enlarge.h"
 #include "tasks/depth/light/joint.h"
 #include "tasks/depth/mean.h"
+#include "tasks/depth/neural/maps.h"
 #include "tasks/depth/outputs.h"
 #include "tasks/depth/preview.h"
 #include "tasks/depth/published/make3d.h"
@@ -14,8 +15,8 @@
 #include <string.h>
 
 static const DepthMethod *const METHODS[] = {
-    &JOINT_METHOD,     &MEAN_METHOD,      &GAUSSIAN_METHOD,
-    &LAPLACIAN_METHOD, &POINTWISE_METHOD, &PLANES_METHOD,
+    &JOINT_METHOD,     &MEAN_METHOD,   &GAUSSIAN_METHOD,     &LAPLACIAN_METHOD,
+    &POINTWISE_METHOD, &PLANES_METHOD, &NEURAL_DEPTH_METHOD,
 };
 
 typedef struct {
@@ -54,8 +55,12 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     query.camera =
         camera_resolve(query.camera, query.width, query.height, predictor->field_of_view);
     DepthEstimate estimate = {0};
-    if (!predictor->method->estimate(predictor->state, &query, arena, &estimate, error) ||
-        (query.anchor_count && !anchors_apply(&query, arena, &estimate, error)))
+    if (!predictor->method->estimate(predictor->state, &query, arena, &estimate, error))
+        return false;
+    if (estimate.focal)
+        query.camera = (Camera){estimate.focal, estimate.focal, query.camera.cx, query.camera.cy,
+                                FOCAL_ESTIMATED};
+    if (query.anchor_count && !anchors_apply(&query, arena, &estimate, error))
         return false;
     DepthExtra *extra = NEW(arena, DepthExtra, 1);
     *extra = (DepthExtra){query.camera, estimate.facets};

@@ -66,7 +66,7 @@ static void save_mean(const double *sums, Section model) {
     depth_mean_save(model, log_depth, sigma);
 }
 
-bool depth_mean_train(Job *job, Section model, Error *error) {
+static bool train_mean(Job *job, bool needs_maps, Section model, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     Pass pass = {.name = "mean depth", .extract = extract_depth, .fingerprint = MEAN_CELLS};
     Depths depths = {.job = job};
@@ -75,7 +75,7 @@ bool depth_mean_train(Job *job, Section model, Error *error) {
     if (!job_extract(job, &pass, &bulk, &depths.records, error) ||
         !team_sum_samples(job->team, job->count, add_depths, &depths, sums, cells + 1, error))
         return false;
-    if (sums[cells] == 0)
+    if (needs_maps && sums[cells] == 0)
         return fail(error, "no training sample has a depth map");
     save_mean(sums, model);
     double *degrees = NEW(&bulk, double, job->count);
@@ -83,6 +83,14 @@ bool depth_mean_train(Job *job, Section model, Error *error) {
         degrees[i] = *(const double *)depths.records[i].parts[RECORD_FIELD_OF_VIEW].data;
     camera_learn_default(job, degrees, model);
     return true;
+}
+
+bool depth_mean_train(Job *job, Section model, Error *error) {
+    return train_mean(job, true, model, error);
+}
+
+bool depth_baseline_train(Job *job, Section model, Error *error) {
+    return train_mean(job, false, model, error);
 }
 
 bool has_depth_map(const void *settings, const Sample *sample) {

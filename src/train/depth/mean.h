@@ -7,6 +7,8 @@ extern const Recipe MEAN_RECIPE;
 
 /* Saves the mean depths and the default camera, or fails if no sample has a map. Collective. */
 bool depth_mean_train(Job *job, Section model, Error *error);
+/* The same, but without maps the mean is one metre. */
+bool depth_baseline_train(Job *job, Section model, Error *error);
 
 /* For Recipe.can_use. */
 bool has_depth_map(const void *settings, const Sample *sample);

@@ -139,10 +139,11 @@ static void deal_runs(const Dealing *dealing) {
                 held_out, first_held_out);
 }
 
-bool folds_deal(const Job *job, const FoldItem *items, Origin *origins, Arena *scratch,
-                Error *error) {
+bool folds_deal(const Job *job, const FoldItem *items, Origin *origins, uint64_t *scenes,
+                Arena *scratch, Error *error) {
     Dealing dealing = {job, items, origins, .arena = scratch};
     for (size_t i = 0; i < job->count; i++) {
+        scenes[i] = origins[i].fold == FOLD_VALIDATE ? origins[i].id : 0;
         if (origins[i].fold == FOLD_VALIDATE)
             continue;
         PUSH(scratch, dealing.training, i);
@@ -164,8 +165,9 @@ bool folds_deal(const Job *job, const FoldItem *items, Origin *origins, Arena *s
      * second goes to the held-out fold, so that a lone photograph is fitted. */
     for (size_t i = 0; i < dealing.training.count; i++) {
         size_t sample = dealing.training.items[i];
-        origins[sample].fold =
-            (sets[place_in(dealing.scenes, items[sample].scene)] + FOLDS - 1) % FOLDS;
+        int32_t scene = sets[place_in(dealing.scenes, items[sample].scene)];
+        origins[sample].fold = (scene + FOLDS - 1) % FOLDS;
+        scenes[sample] = hash_mix(job->seed, scene);
     }
     return true;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 /* Sets the fold of each of this rank's samples that is not in FOLD_VALIDATE. A scene has one fold,
  * and so have scenes that share a photograph. A lone scene is cut into runs of neighbouring frames.
- * Fails if a photograph to validate on is also one to train on. Collective. */
-bool folds_deal(const Job *job, const FoldItem *items, Origin *origins, Arena *scratch,
-                Error *error);
+ * Also sets Job.scenes. Fails if a photograph to validate on is also one to train on. Collective.
+ */
+bool folds_deal(const Job *job, const FoldItem *items, Origin *origins, uint64_t *scenes,
+                Arena *scratch, Error *error);

@@ -124,7 +124,9 @@ static bool keep_usable(Job *job, const SampleSummary *summaries, Arena *scratch
     job->total = (size_t)team_total(job->team, (int64_t)training);
     state->samples = samples;
     job->origins = origins;
-    return folds_deal(job, items, origins, scratch, error);
+    uint64_t *scenes = NEW(job->arena, uint64_t, job->count);
+    job->scenes = scenes;
+    return folds_deal(job, items, origins, scenes, scratch, error);
 }
 
 static bool refuse_empty(const Job *job, TextList paths, Error *error) {

@@ -1,15 +1,14 @@
 #include "train/edges/light/contours.h"
 
-#include "base/decay.h"
+#include "base/numeric.h"
 #include "learn/unet.h"
-#include "regions/lines.h"
 #include "train/edges/examples.h"
 #include "train/edges/light/crops.h"
 
-enum { CROP_CELLS = CROP / 2, BATCH = 8 };
-enum { NEAR_RADIUS = 2, EMBEDDING_PAIRS = 1024, EMBEDDING_REACH = 24 };
+#include <string.h>
+
+enum { BATCH = 8 };
 enum { LEAST_STEPS = 40, MOST_STEPS = 4000, EPOCHS = 36, EPOCHS_FOR_FULL_VARIETY = 24 };
-static const float NEAR_WEIGHT = 0.5F, EMBEDDING_WEIGHT = 0.25F, EMBEDDING_MARGIN = 2;
 static const double LEARNING_RATE = 0.015;
 
 static bool keep_photo(const void *context, const Sample *sample, Origin origin, Arena *scratch,
@@ -41,103 +40,12 @@ static Tensor crop_input(const void *context, const void *example, Arena *arena)
                          arena);
 }
 
-static INLINE uint8_t are_parted(uint8_t one, uint8_t other) {
-    return (one != other) & (one >= ID_FIRST_SEGMENT) & (other >= ID_FIRST_SEGMENT);
-}
-
-/* Both pixels at each side between two segments. */
-static BytePlane true_boundaries(const Crop *crop, Arena *arena) {
-    uint8_t *restrict on = NEW(arena, uint8_t, CROP_PIXELS);
-    for (ptrdiff_t y = 0; y < CROP; y++) {
-        const uint8_t *row = crop->ids + y * CROP, *above = y ? row - CROP : row;
-        const uint8_t *below = y + 1 < CROP ? row + CROP : row;
-        uint8_t beside[CROP + 1] = {0};
-        for (int x = 1; x < CROP; x++)
-            beside[x] = are_parted(row[x - 1], row[x]);
-        for (int x = 0; x < CROP; x++)
-            on[y * CROP + x] = are_parted(row[x], above[x]) | are_parted(row[x], below[x]) |
-                               beside[x] | beside[x + 1];
-    }
-    return (BytePlane){CROP, CROP, on};
-}
-
-/* 1 or 0. The rim of void may or may not be a boundary. */
-static const float *known_pixels(const Crop *crop, Arena *arena) {
-    BytePlane is_void = byte_plane_new(arena, CROP, CROP);
-    for (int i = 0; i < CROP_PIXELS; i++)
-        is_void.values[i] = crop->ids[i] == ID_VOID;
-    const uint8_t *near_void = widen_square(is_void, NEAR_RADIUS + 1, arena).values;
-    float *known = NEW(arena, float, CROP_PIXELS);
-    for (int i = 0; i < CROP_PIXELS; i++)
-        known[i] = (float)(!near_void[i] & (crop->ids[i] != ID_OUTSIDE));
-    return known;
-}
-
-/* Two cells are in different segments with log odds of their squared distance less a margin. */
-static void embedding_slopes(const Crop *crop, Tensor output, Tensor slope) {
-    Random random = {crop->seed};
-    for (int pair = 0; pair < EMBEDDING_PAIRS; pair++) {
-        int x = (int)random_below(&random, CROP_CELLS), y = (int)random_below(&random, CROP_CELLS);
-        int other_x = x + (int)random_below(&random, 2 * EMBEDDING_REACH + 1) - EMBEDDING_REACH;
-        int other_y = y + (int)random_below(&random, 2 * EMBEDDING_REACH + 1) - EMBEDDING_REACH;
-        if ((unsigned)other_x >= CROP_CELLS || (unsigned)other_y >= CROP_CELLS)
-            continue;
-        uint8_t id = crop->ids[2 * y * CROP + 2 * x];
-        uint8_t other_id = crop->ids[2 * other_y * CROP + 2 * other_x];
-        if (MIN(id, other_id) < ID_FIRST_SEGMENT)
-            continue;
-        const float *one = tensor_cell(output, x, y) + CHANNEL_EMBEDDING;
-        const float *other = tensor_cell(output, other_x, other_y) + CHANNEL_EMBEDDING;
-        float log_odds = -EMBEDDING_MARGIN;
-        for (int i = 0; i < EMBEDDING_DIMS; i++)
-            log_odds += (one[i] - other[i]) * (one[i] - other[i]);
-        float pull = 2 * EMBEDDING_WEIGHT / EMBEDDING_PAIRS *
-                     (quick_logistic(log_odds) - (float)(id != other_id));
-        for (int i = 0; i < EMBEDDING_DIMS; i++) {
-            tensor_cell(slope, x, y)[CHANNEL_EMBEDDING + i] += pull * (one[i] - other[i]);
-            tensor_cell(slope, other_x, other_y)[CHANNEL_EMBEDDING + i] -=
-                pull * (one[i] - other[i]);
-        }
-    }
-}
-
-/* The slopes of the cross-entropy of one channel. Returns the squared error. */
-KERNEL static float pixel_slopes(Plane log_odds, const uint8_t *truth, const float *weights,
-                                 float factor) {
-    float squares[LANES] = {0};
-    for (int start = 0; start < CROP_PIXELS; start += LANES) {
-#pragma omp simd
-        for (int lane = 0; lane < LANES; lane++) {
-            int i = start + lane;
-            float miss = weights[i] * (quick_logistic(log_odds.values[i]) - (float)truth[i]);
-            log_odds.values[i] = factor * miss;
-            squares[lane] += miss * miss;
-        }
-    }
-    return sum_lanes(squares);
-}
-
-static float channel_slopes(Tensor output, int channel, BytePlane truth, const float *weights,
-                            float weight, Tensor slope, Arena *scratch) {
-    Plane plane = contour_channel(output, channel, CROP, CROP, scratch);
-    float squares = pixel_slopes(plane, truth.values, weights, weight / CROP_PIXELS);
-    for (int y = 0; y < CROP; y++)
-        for (int x = 0; x < CROP; x += 2)
-            memcpy(contour_pixel(slope, x, y) + channel, &plane.values[y * CROP + x],
-                   2 * sizeof(float));
-    return squares / CROP_PIXELS;
-}
-
-/* The figure that it reports is the squared error of the probability of a boundary nearby. */
 static double crop_loss(const void *context, const void *example, Tensor output, Tensor slope,
                         Arena *scratch) {
     (void)context;
     const Crop *crop = example;
-    BytePlane on = true_boundaries(crop, scratch), near = widen_square(on, NEAR_RADIUS, scratch);
-    const float *known = known_pixels(crop, scratch);
-    embedding_slopes(crop, output, slope);
-    channel_slopes(output, CHANNEL_ON_BOUNDARY, on, known, 1, slope, scratch);
-    return channel_slopes(output, CHANNEL_NEAR_BOUNDARY, near, known, NEAR_WEIGHT, slope, scratch);
+    return contour_loss((BytePlane){CROP, CROP, (uint8_t *)crop->ids}, crop->seed, output, slope,
+                        scratch);
 }
 
 static bool fit(Job *job, const Record *records, int steps, Network *network, Error *error) {

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
-#include "regions/pairs.h"
+#include "train/tones.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,31 +12,12 @@ Bytes labelled_photo_pack(Image photo, LabelMap truth, int32_t void_id, Arena *a
     LabelledPhoto *packed = arena_alloc(arena, 1, size);
     packed->width = photo.width;
     packed->height = photo.height;
-    PairTable seen = {.arena = arena};
-    uint32_t id = ID_VOID;
+    const uint8_t *ids = contour_ids(truth, void_id, arena).values;
     for (size_t i = 0; i < PIXELS(photo); i++) {
-        if (truth.ids[i] == void_id)
-            id = ID_VOID;
-        else if (!i || truth.ids[i] != truth.ids[i - 1])
-            id = ID_FIRST_SEGMENT +
-                 pair_add(&seen, (IdPair){truth.ids[i], 0}) % (ID_PASTED - ID_FIRST_SEGMENT);
         const uint8_t *rgb = photo.rgb + 3 * i;
-        packed->pixels[i] = rgb[0] | rgb[1] << 8 | rgb[2] << 16 | id << 24;
+        packed->pixels[i] = rgb[0] | rgb[1] << 8 | rgb[2] << 16 | (uint32_t)ids[i] << 24;
     }
     return (Bytes){packed, size};
-}
-
-/* Another exposure, tone curve and white balance. */
-static void random_tones(Random *random, uint8_t tones[3][256]) {
-    float gamma = expf((float)random_between(random, -0.3, 0.3)), gains[3];
-    double exposure = random_between(random, -0.25, 0.15);
-    for (int channel = 0; channel < 3; channel++)
-        gains[channel] = 255 * expf((float)(exposure + random_between(random, -0.08, 0.08)));
-    for (int level = 0; level < 256; level++) {
-        float tone = powf((float)level / 255, gamma);
-        for (int channel = 0; channel < 3; channel++)
-            tones[channel][level] = (uint8_t)lrintf(MIN(gains[channel] * tone, 255));
-    }
 }
 
 /* Crops may overhang a little, or the frame would seldom be seen. */

@@ -3,11 +3,9 @@
 
 #include "base/random.h"
 #include "tasks/edges/light/contours.h"
+#include "train/edges/contour_loss.h"
 
 enum { CROP = 7 * CONTOUR_BLOCK, CROP_PIXELS = CROP * CROP };
-
-/* A byte is enough to tell a segment from those near it. */
-enum { ID_OUTSIDE, ID_VOID, ID_FIRST_SEGMENT, ID_PASTED = UINT8_MAX };
 
 /* A pixel's red, green, blue and id, from the lowest byte up. */
 typedef struct {
