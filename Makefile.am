@@ -2,7 +2,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(ARCHIVE_CFLAGS) $(JPEG_CFLAGS) $(PNG_CFLAGS) \
     $(EXIF_CFLAGS) $(JANSSON_CFLAGS) $(FFTW_CFLAGS) $(BLAS_CFLAGS) $(LAPACKE_CFLAGS) \
-    $(MATIO_CFLAGS) $(CMOCKA_CFLAGS)
+    $(MATIO_CFLAGS) $(CMOCKA_CFLAGS) \
+    $(PHOTO_WEBP_CFLAGS) $(PHOTO_HEIF_CFLAGS) $(PHOTO_TIFF_CFLAGS)
 # Multiply-adds are fused only where the code says so, so that instruction sets round alike.
 AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
     -fno-semantic-interposition -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \

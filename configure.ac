@@ -30,6 +30,11 @@ AC_CHECK_LIB([fftw3f_threads], [fftwf_make_planner_thread_safe],
   [FFTW_LIBS="-lfftw3f_threads $FFTW_LIBS"],
   [STRATA_NEED([fftw3f_threads], [libfftw3-dev])], [$FFTW_LIBS -pthread -lm])
 
+AC_SEARCH_LIBS([dlopen], [dl])
+STRATA_PHOTO_FORMAT([WEBP], [webp], [libwebpdemux], [WebPDemuxDelete], [libwebp-dev])
+STRATA_PHOTO_FORMAT([HEIF], [heif], [libheif >= 1.14], [heif_init], [libheif-dev])
+STRATA_PHOTO_FORMAT([TIFF], [tiff], [libtiff-4 >= 4.5], [TIFFClientOpenExt], [libtiff-dev])
+
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--without-mpi], [build only the predictor and its library])], [], [with_mpi=yes])
 AS_IF([test "$with_mpi" != no], [

@@ -32,3 +32,21 @@ AC_DEFUN([STRATA_MPI], [
 AC_DEFUN([STRATA_REPORT_MISSING], [
   AS_IF([test -n "$strata_packages"], [AC_MSG_ERROR([not found: ${strata_missing#, }
 On Debian: apt-get install$strata_packages])])])
+
+# STRATA_PHOTO_FORMAT(PREFIX, name, PKG-CONFIG-MODULE, FUNCTION, DEBIAN-PACKAGE): an optional library
+# that is loaded at run time, and so never linked. Defines PREFIX_SONAME as the libname* that a
+# program would need if it called FUNCTION.
+AC_DEFUN([STRATA_PHOTO_FORMAT], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do not read $1 photographs])])
+  strata_soname=
+  AS_IF([test "$with_$2" != no], [PKG_CHECK_MODULES([PHOTO_$1], [$3], [
+    strata_libs=$LIBS LIBS="$PHOTO_$1_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [$4])], [strata_soname=`$OBJDUMP -p conftest$EXEEXT |
+      $AWK '/NEEDED *lib$2/ { print $NF; exit }'`])
+    LIBS=$strata_libs], [:])])
+  AS_IF([test -n "$strata_soname"],
+    [AC_DEFINE_UNQUOTED([$1_SONAME], ["$strata_soname"], [The library that reads $1.])],
+    [test "$with_$2" = yes], [STRATA_NEED([$3], [$5])],
+    [test "$with_$2" != no],
+    [AC_MSG_WARN([$1 photographs will not be read without $3. On Debian: apt-get install $5])])
+  AM_CONDITIONAL([READS_$1], [test -n "$strata_soname"])])

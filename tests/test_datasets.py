@@ -106,14 +106,14 @@ def test_no_key_leads_outside(tmp_path, container):
 
 
 def test_what_cannot_be_used_is_named(tmp_path):
-    names = ["a.jpg", "a.png", "b.HEIC", "c.jpg", "c.CR2", "d.seg.png", "e.jpg", "e.depth.png", "e.depth.npy"]
+    names = ["a.jpg", "a.png", "b.JXL", "c.jpg", "c.CR2", "d.seg.png", "e.jpg", "e.depth.png", "e.depth.npy"]
     found = read_set(write_set(tmp_path, dict.fromkeys(names, b"unread")))
     assert list(found.samples) == ["c"]
     assert [
         message.replace(f"{tmp_path}/", "").split(":")[:2] for message in found.faults + found.strays
     ] == [
         ["a.png", " has the same key as a.jpg"],
-        ["b.HEIC", " the HEIC format is unsupported"],
+        ["b.JXL", " the JXL format is unsupported"],
         ["e.depth.png", " has the same key as e.depth.npy"],
         ["c.CR2", " the CR2 format is unsupported"],
         ["d.seg.png", " belongs to no sample"],

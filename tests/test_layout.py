@@ -75,7 +75,7 @@ def test_only_the_cluster_folder_includes_mpi():
 @pytest.mark.parametrize("binary", ["strata", ".libs/libstrata.so"])
 def test_the_predictor_links_none_of_the_trainer_s_libraries(binary):
     linked = subprocess.check_output(["ldd", BUILD / binary], text=True)
-    assert "libjpeg" in linked and not re.search("libmpi|blas|lapack|matio", linked)
+    assert "libjpeg" in linked and not re.search("libmpi|blas|lapack|matio|webp|heif|tiff", linked)
 
 
 def symbols(*options):

@@ -390,16 +390,14 @@ def spoiled(file):
 
 BAD_FILES = [
     ("a.jpg", b"", "is empty"),
-    ("a.jpg", b"<html>", "is not a JPEG or PNG"),
+    ("a.jpg", b"<html>", "is not a JPEG, PNG, WebP"),
     ("a.jpg", JPEG[:200], "cut short"),
     ("a.jpg", JPEG[:-40], "cut short"),
     ("a.jpg", PHOTOGRAPHS["progressive"][:-40], "cut short"),
     ("a.jpg", JPEG[:-80] + b"\xff\xd9", "premature end"),
     ("a.jpg", PNG[:-40], "cut short"),
     ("a.jpg", spoiled(PNG), "cannot decode the PNG"),
-    ("a.jpg", encoded(PHOTO, "TIFF"), "TIFF or camera raw, which is unsupported"),
-    ("a.jpg", b"RIFF\0\0\0\0WEBPVP8 ", "WebP, which is unsupported"),
-    ("a.jpg", b"\0\0\0\x18ftypheic", "HEIC, which is unsupported"),
+    ("a.jpg", encoded(PHOTO, "GIF"), "GIF, which is unsupported"),
     ("a.jpg", b"\0\0\0\x18ftypisom", "is a video"),
     ("a.seg.png", JPEG, "is JPEG"),
     ("a.seg.png", encoded(MASK[1:]), "is 48x31, but the photograph is 48x32"),

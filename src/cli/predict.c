@@ -162,11 +162,13 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
     };
     OptionGroup groups[] = {{NULL, options, &predict},
                             {NULL, options_of_task(CLIENT_OPTIONS, task, arena), &predict.client}};
-    Command command = {
-        arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
-        arena_printf(arena, "Finds %s. An INPUT is a JPEG or PNG, a folder or an archive.",
-                     task->summary),
-        arena_printf(arena, "strata %s photo.jpg -o out/", task->name), groups, COUNT_OF(groups)};
+    Command command = {arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
+                       arena_printf(arena,
+                                    "Finds %s. An INPUT is a photograph (" PHOTO_FORMATS
+                                    "), a folder or an archive.",
+                                    task->summary),
+                       arena_printf(arena, "strata %s photo.jpg -o out/", task->name), groups,
+                       COUNT_OF(groups)};
     Arguments arguments;
     if (!options_parse(&command, argc, argv, arena, &arguments, error))
         return false;

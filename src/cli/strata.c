@@ -7,7 +7,7 @@
 
 static bool overview(int argc, char **argv, Arena *arena, Error *error) {
     Buffer about = {.arena = arena};
-    buffer_printf(&about, "Depth from a single photograph. An INPUT is a JPEG or PNG, a folder or "
+    buffer_printf(&about, "Depth from a single photograph. An INPUT is a photograph, a folder or "
                           "an archive.\n\nTasks (strata TASK --help lists the options):");
     for (const Task *const *task = TASKS; *task; task++)
         buffer_printf(&about, "\n  %-11s%s", (*task)->name, (*task)->summary);

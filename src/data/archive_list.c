@@ -20,7 +20,7 @@ typedef LIST(Found) FoundList;
 static bool starts_as_photo(Archive *reader) {
     char start[SIGNATURE_BYTES];
     la_ssize_t size = archive_read_data(reader, start, sizeof start);
-    return size > 0 && image_format((Bytes){start, (size_t)size}) != FORMAT_OTHER;
+    return size > 0 && is_surely_photo((Bytes){start, (size_t)size});
 }
 
 static Found describe(const ArchiveFile *file, ArchiveEntry *entry, size_t ordinal, Arena *arena) {

@@ -45,9 +45,7 @@ static int by_key_then_role(const void *first, const void *second) {
     const IndexedFile *a = first, *b = second;
     int order = compare_keys(a, b);
     order = order ? order : COMPARE(a->parts.role, b->parts.role);
-    order =
-        order ? order
-              : COMPARE(a->member.location.is_misnamed_photo, b->member.location.is_misnamed_photo);
+    order = order ? order : COMPARE(a->parts.gives_way, b->parts.gives_way);
     order = order ? order : COMPARE(a->member.source, b->member.source);
     return order ? order : strcmp(a->member.name, b->member.name);
 }
@@ -85,8 +83,7 @@ static void index_sample(Index *index, const IndexedFile *files, size_t count) {
                              member->name + file->parts.key_length + 1));
         } else if (role == ROLE_IGNORED) {
             add_stray(index, member, "is named as a prediction or a hidden file, not a photograph");
-        } else if (member->location.is_misnamed_photo &&
-                   !files->member.location.is_misnamed_photo) {
+        } else if (file->parts.gives_way && !files->parts.gives_way) {
             add_stray(index, member, "is taken for a copy of the photograph with the same key");
         } else if (role >= PART_COUNT || !has_photo) {
             add_stray(index, member, "belongs to no sample");

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { ROLE_RARER_PHOTO = -1 };
+
 /* The first match counts. */
 static const struct {
     int role;
@@ -18,8 +20,9 @@ static const struct {
     {PART_PHOTO, ".jpg .jpeg .jpe .jfif .png"},
     {PART_NOTES, ".json"},
     {ROLE_ARCHIVE, ".tar .tar.gz .tgz .tar.zst .tzst .tar.xz .txz .tar.bz2 .zip"},
-    {ROLE_UNSUPPORTED, ".heic .heif .hif .avif .webp .tif .tiff .gif .bmp .jxl .jp2 .exr .ppm .pgm "
-                       ".raw .dng .cr2 .cr3 .crw .nef .nrw .arw .orf .raf .rw2 .pef .srw"},
+    {ROLE_RARER_PHOTO, ".heic .heif .hif .avif .webp .tif .tiff .pnm .ppm .pgm .pbm"},
+    {ROLE_UNSUPPORTED, ".gif .bmp .jxl .jp2 .exr .raw .dng .cr2 .cr3 .crw .nef .nrw .arw .orf .raf "
+                       ".rw2 .pef .srw"},
 };
 
 bool folder_is_ignored(const char *name, size_t length) {
@@ -43,30 +46,40 @@ static bool is_ignored(const char *name) {
            !strcasecmp(name, "desktop.ini");
 }
 
+static bool is_named_as_map(const char *name) {
+    return strcasestr(path_base(name), ".depth.") || strcasestr(path_base(name), ".seg.");
+}
+
+static NameParts parts_of_role(const char *name, int role, size_t key_length) {
+    if (role == ROLE_RARER_PHOTO && !is_named_as_map(name))
+        return (NameParts){PART_PHOTO, key_length, .gives_way = true};
+    return (NameParts){role == ROLE_RARER_PHOTO ? ROLE_UNSUPPORTED : role, key_length, false};
+}
+
 NameParts name_parts(const char *name) {
     size_t length = strlen(name), base_length = strlen(path_base(name));
     if (is_ignored(name))
-        return (NameParts){ROLE_IGNORED, length};
+        return (NameParts){ROLE_IGNORED, length, false};
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         for (const char *suffix = roles[i].suffixes; *suffix;) {
             size_t size = strcspn(suffix, " ");
             if (size < base_length && !strncasecmp(name + length - size, suffix, size))
-                return (NameParts){roles[i].role, length - size};
+                return parts_of_role(name, roles[i].role, length - size);
             suffix += size + (suffix[size] == ' ');
         }
-    return (NameParts){*path_base(name) == '.' ? ROLE_IGNORED : ROLE_OTHER, length};
+    return (NameParts){*path_base(name) == '.' ? ROLE_IGNORED : ROLE_OTHER, length, false};
 }
 
 bool name_may_hide_photo(const char *name) {
     int role = name_parts(name).role;
-    return (role == ROLE_OTHER || role == ROLE_UNSUPPORTED) &&
-           !strcasestr(path_base(name), ".depth.") && !strcasestr(path_base(name), ".seg.");
+    return (role == ROLE_OTHER || role == ROLE_UNSUPPORTED) && !is_named_as_map(name);
 }
 
 NameParts name_as_photo(const char *name) {
     const char *dot = strrchr(path_base(name), '.');
     bool has_suffix = dot && isalpha((unsigned char)dot[1]) && !strchr(dot, ' ');
-    return (NameParts){PART_PHOTO, has_suffix ? (size_t)(dot - name) : strlen(name)};
+    return (NameParts){PART_PHOTO, has_suffix ? (size_t)(dot - name) : strlen(name),
+                       .gives_way = true};
 }
 
 const char *name_normalise(const char *name, Arena *arena) {

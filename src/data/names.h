@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
     int role;          /* a SamplePart or a Role */
     size_t key_length; /* the name less its suffix */
+    bool gives_way;    /* a photograph that a .jpg or .png with its key replaces */
 } NameParts;
 
 NameParts name_parts(const char *name);

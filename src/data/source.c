@@ -61,7 +61,7 @@ static bool starts_as_photo(const char *path) {
         return false;
     size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return image_format((Bytes){start, size}) != FORMAT_OTHER;
+    return is_surely_photo((Bytes){start, size});
 }
 
 typedef struct {

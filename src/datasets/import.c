@@ -14,7 +14,7 @@ bool import_file(const char *path, SamplePart part, Arena *arena, NewSample *sam
     if (!file_read(path, LIMIT_MEMBER_BYTES, arena, &file->bytes, error))
         return false;
     if (part == PART_PHOTO)
-        file->suffix = image_format(file->bytes) == FORMAT_JPEG ? ".jpg" : ".png";
+        file->suffix = FORMAT_NAMES[image_format(file->bytes)].suffix;
     else if (part == PART_DEPTH)
         file->suffix = npy_is(file->bytes) ? ".depth.npy" : ".depth.png";
     else

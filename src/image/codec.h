@@ -4,6 +4,8 @@
 
 #include "image/cutout.h"
 
+#define PHOTO_FORMATS "JPEG, PNG, WebP, HEIC, AVIF, TIFF or PNM"
+
 typedef struct {
     int width, height;   /* upright */
     int orientation;     /* EXIF's, 1 to 8 */
@@ -16,8 +18,8 @@ double focal_from_35mm(double millimetres, int width, int height);
 
 bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *error);
 
-/* Upright RGB. A JPEG is halved during decoding, up to three times, while it keeps at least
- * `least_pixels` pixels; 0 asks for the full size. */
+/* Upright RGB. Where the format has a cheaper way to a smaller copy, with at least `least_pixels`
+ * pixels, it gives that; 0 asks for the full size. */
 bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error);
 
 /* Grey levels and palette indices are ids as they are; a colour is the id 0xRRGGBB. Alpha

@@ -13,7 +13,7 @@
 #include <jerror.h>
 
 /* Encoders write about ten scans; thousands serve only to waste the reader's time. */
-enum { MOST_SCANS = 200, MOST_SHRINKING = 8, ROWS_AT_ONCE = 16, OUTPUT_STEP = 1 << 16 };
+enum { MOST_SCANS = 200, ROWS_AT_ONCE = 16, OUTPUT_STEP = 1 << 16 };
 
 typedef struct {
     struct jpeg_decompress_struct jpeg;
@@ -124,7 +124,7 @@ static Bytes find_marker(j_decompress_ptr jpeg, const char *label, size_t size) 
     return (Bytes){0};
 }
 
-bool jpeg_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
+static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
     static const char exif[] = "Exif\0", xmp[] = "http://ns.adobe.com/xap/1.0/";
     Decoder *volatile decoder = decoder_new(arena, error);
     if (setjmp(decoder->escape))
@@ -132,7 +132,7 @@ bool jpeg_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *e
     if (!read_header(decoder, file))
         return false;
     *header = (StoredHeader){(int)decoder->jpeg.image_width, (int)decoder->jpeg.image_height,
-                             find_marker(&decoder->jpeg, exif, sizeof exif),
+                             exif_tags(find_marker(&decoder->jpeg, exif, sizeof exif), arena),
                              find_marker(&decoder->jpeg, xmp, sizeof xmp)};
     return true;
 }
@@ -173,12 +173,8 @@ static bool has_every_scan(j_decompress_ptr jpeg) {
 
 static void read_image(Decoder *decoder, size_t least_pixels, Arena *arena, Image *image) {
     j_decompress_ptr jpeg = &decoder->jpeg;
-    size_t shrink = 1;
-    while (least_pixels && shrink < MOST_SHRINKING &&
-           (jpeg->image_width / (2 * shrink)) * (jpeg->image_height / (2 * shrink)) >= least_pixels)
-        shrink *= 2;
     jpeg->scale_num = 1;
-    jpeg->scale_denom = shrink;
+    jpeg->scale_denom = shrink_factor(jpeg->image_width, jpeg->image_height, least_pixels);
     bool inked = jpeg->num_components == 4;
     jpeg->out_color_space = inked ? JCS_CMYK : JCS_RGB;
     jpeg_start_decompress(jpeg);
@@ -193,15 +189,17 @@ static void read_image(Decoder *decoder, size_t least_pixels, Arena *arena, Imag
     jpeg_finish_decompress(jpeg);
 }
 
-bool jpeg_stored_image(Bytes file, size_t least_pixels, Arena *arena, Image *image, Error *error) {
+static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
     Decoder *volatile decoder = decoder_new(arena, error);
     if (setjmp(decoder->escape))
         return false;
     if (!read_header(decoder, file))
         return false;
-    read_image(decoder, least_pixels, arena, image);
+    read_image(decoder, least_pixels, arena, &photo->image);
     return true;
 }
+
+const PhotoReader JPEG_READER = {read_stored_header, read_photo};
 
 typedef struct {
     struct jpeg_compress_struct jpeg;

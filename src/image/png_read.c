@@ -3,6 +3,7 @@
 #include "base/simd.h"
 #include "image/mask_alpha.h"
 #include "image/signature.h"
+#include "image/stored_pixels.h"
 
 #include <math.h>
 #include <png.h>
@@ -54,10 +55,8 @@ static bool choose_transforms(Decoder *decoder, Purpose purpose) {
                     coloured ? "colour" : "grey");
     if (purpose == READ_MASK && coloured && depth == 16)
         return fail(decoder->error, "is 16-bit colour, but a mask's colours must be 8-bit");
-    if (purpose == READ_PHOTO) {
+    if (purpose == READ_PHOTO)
         png_set_expand(png);
-        png_set_gray_to_rgb(png);
-    }
     png_set_packing(png);
     if (purpose == READ_LEVELS)
         png_set_strip_alpha(png);
@@ -130,62 +129,29 @@ static Bytes find_chunk(Bytes file, const char *type, const char *label, size_t 
     return (Bytes){0};
 }
 
-bool png_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
+static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
     static const char xmp[] = "XML:com.adobe.xmp";
     const Decoder *decoder = decode(file, READ_HEADER, arena, error);
     if (!decoder)
         return false;
     *header = decoder->header;
-    header->exif = find_chunk(file, "eXIf", "", 0);
+    header->tags = exif_tags(find_chunk(file, "eXIf", "", 0), arena);
     header->xmp = find_chunk(file, "iTXt", xmp, sizeof xmp);
     return true;
 }
 
-/* Keeps the top 8 bits of those in use, since cameras save 10, 12 or 14 bits unscaled. Samples
- * whose two bytes are all equal were scaled up from 8 bits, however dark they are. */
-KERNEL static void narrow_samples(const uint8_t *restrict pairs, size_t count,
-                                  uint8_t *restrict bytes) {
-    uint8_t high_bits = 0, unequal = 0;
-    for (size_t i = 0; i < count; i++) {
-        high_bits |= pairs[2 * i];
-        unequal |= pairs[2 * i] ^ pairs[2 * i + 1];
-    }
-    int shift = unequal ? 0 : 8;
-    while (high_bits >> shift)
-        shift += 2;
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = (uint8_t)((pairs[2 * i] << 8 | pairs[2 * i + 1]) >> shift);
-}
-
-/* Packs the colours where they are, with the hidden ones cleared. `size` is a sample's bytes. */
-static INLINE void split_alpha(uint8_t *pixels, size_t size, BytePlane alpha) {
-    for (size_t i = 0; i < PIXELS(alpha); i++) {
-        uint8_t pixel[8];
-        memcpy(pixel, pixels + 4 * size * i, 4 * size);
-        alpha.values[i] = pixel[3 * size] ? pixel[3 * size] : pixel[4 * size - 1] != 0;
-        for (size_t byte = 0; byte < 3 * size; byte++)
-            pixels[3 * size * i + byte] = alpha.values[i] ? pixel[byte] : 0;
-    }
-}
-
-bool png_stored_image(Bytes file, Arena *arena, Cutout *photo, Error *error) {
+static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
+    (void)least_pixels;
     const Decoder *decoder = decode(file, READ_PHOTO, arena, error);
     if (!decoder)
         return false;
-    int width = decoder->header.width, height = decoder->header.height;
-    *photo = (Cutout){.image = {width, height, decoder->pixels}};
-    if (decoder->alpha_bytes)
-        photo->visible = byte_plane_new(arena, width, height);
-    if (decoder->alpha_bytes == 1)
-        split_alpha(decoder->pixels, 1, photo->visible);
-    if (decoder->alpha_bytes == 2)
-        split_alpha(decoder->pixels, 2, photo->visible);
-    if (decoder->cell - decoder->alpha_bytes > 3) {
-        photo->image = image_new(arena, width, height);
-        narrow_samples(decoder->pixels, 3 * PIXELS(photo->image), photo->image.rgb);
-    }
-    return !decoder->alpha_bytes || cutout_flatten(photo, error);
+    int channels = png_get_channels(decoder->png, decoder->info);
+    StoredPixels pixels = {decoder->header.width, decoder->header.height, channels,
+                           (int)decoder->cell / channels, .samples = decoder->pixels};
+    return stored_pixels_photo(pixels, arena, photo, error);
 }
+
+const PhotoReader PNG_READER = {read_stored_header, read_photo};
 
 /* Joins `size` bytes of each cell, high byte first. */
 static INLINE void join_bytes(const uint8_t *restrict bytes, size_t cell, size_t size, size_t count,

@@ -4,8 +4,20 @@
 
 #include <string.h>
 
+const FormatNames FORMAT_NAMES[FORMAT_COUNT] = {
+    [FORMAT_OTHER] = {NULL, ".png", NULL},
+    [FORMAT_JPEG] = {"JPEG", ".jpg", NULL},
+    [FORMAT_PNG] = {"PNG", ".png", NULL},
+    [FORMAT_WEBP] = {"WebP", ".webp", "libwebp-dev"},
+    [FORMAT_HEIC] = {"HEIC", ".heic", "libheif-dev"},
+    [FORMAT_AVIF] = {"AVIF", ".avif", "libheif-dev"},
+    [FORMAT_TIFF] = {"TIFF", ".tif", "libtiff-dev"},
+    [FORMAT_PNM] = {"PNM", ".pnm", NULL},
+};
+
 typedef struct {
-    const char *name;
+    ImageFormat format;
+    const char *name; /* of a format that is not read */
     size_t offset;
     const char *bytes;
 } Signature;
@@ -14,25 +26,34 @@ static const char VIDEO[] = "a video";
 
 /* The first match counts. */
 static const Signature SIGNATURES[] = {
-    {"JPEG", 0, "\xff\xd8\xff"},
-    {"PNG", 0, "\x89PNG"},
-    {"WebP", 8, "WEBP"},
-    {"AVIF", 4, "ftypavi"},
-    {"camera raw", 4, "ftypcrx"},
-    {"HEIC", 4, "ftyphe"},
-    {"HEIC", 4, "ftypmif"},
-    {"HEIC", 4, "ftypmsf"},
-    {VIDEO, 4, "ftyp"},
-    {VIDEO, 8, "AVI "},
-    {VIDEO, 0, "\x1a\x45\xdf\xa3"}, /* Matroska and WebM */
-    {"TIFF or camera raw", 0, "II"},
-    {"TIFF or camera raw", 0, "MM"},
-    {"camera raw", 0, "FUJIFILM"},
-    {"GIF", 0, "GIF8"},
-    {"BMP", 0, "BM"},
-    {"JPEG XL", 0, "\xff\x0a"},
-    {"JPEG XL", 4, "JXL "},
-    {"JPEG 2000", 4, "jP  "},
+    {FORMAT_JPEG, NULL, 0, "\xff\xd8\xff"},
+    {FORMAT_PNG, NULL, 0, "\x89PNG"},
+    {FORMAT_WEBP, NULL, 8, "WEBP"},
+    {FORMAT_AVIF, NULL, 4, "ftypavi"},
+    {FORMAT_OTHER, "camera raw", 4, "ftypcrx"},
+    {FORMAT_HEIC, NULL, 4, "ftyphe"},
+    {FORMAT_HEIC, NULL, 4, "ftypmif"},
+    {FORMAT_HEIC, NULL, 4, "ftypmsf"},
+    {FORMAT_OTHER, VIDEO, 4, "ftyp"},
+    {FORMAT_OTHER, VIDEO, 8, "AVI "},
+    {FORMAT_OTHER, VIDEO, 0, "\x1a\x45\xdf\xa3"}, /* Matroska and WebM */
+    {FORMAT_OTHER, "camera raw", 8, "CR\2"},
+    {FORMAT_OTHER, "camera raw", 0, "IIR"},
+    {FORMAT_OTHER, "camera raw", 0, "IIU"},
+    {FORMAT_TIFF, NULL, 0, "II"},
+    {FORMAT_TIFF, NULL, 0, "MM"},
+    {FORMAT_PNM, NULL, 0, "P1"},
+    {FORMAT_PNM, NULL, 0, "P2"},
+    {FORMAT_PNM, NULL, 0, "P3"},
+    {FORMAT_PNM, NULL, 0, "P4"},
+    {FORMAT_PNM, NULL, 0, "P5"},
+    {FORMAT_PNM, NULL, 0, "P6"},
+    {FORMAT_OTHER, "camera raw", 0, "FUJIFILM"},
+    {FORMAT_OTHER, "GIF", 0, "GIF8"},
+    {FORMAT_OTHER, "BMP", 0, "BM"},
+    {FORMAT_OTHER, "JPEG XL", 0, "\xff\x0a"},
+    {FORMAT_OTHER, "JPEG XL", 4, "JXL "},
+    {FORMAT_OTHER, "JPEG 2000", 4, "jP  "},
 };
 
 static bool matches(Bytes file, const Signature *signature) {
@@ -41,22 +62,30 @@ static bool matches(Bytes file, const Signature *signature) {
            !memcmp((const char *)file.data + signature->offset, signature->bytes, length);
 }
 
+static const Signature *find_signature(Bytes file) {
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
+        if (matches(file, &SIGNATURES[i]))
+            return &SIGNATURES[i];
+    return NULL;
+}
+
 ImageFormat image_format(Bytes file) {
-    return matches(file, &SIGNATURES[0])   ? FORMAT_JPEG
-           : matches(file, &SIGNATURES[1]) ? FORMAT_PNG
-                                           : FORMAT_OTHER;
+    const Signature *known = find_signature(file);
+    return known ? known->format : FORMAT_OTHER;
+}
+
+bool is_surely_photo(Bytes file) {
+    ImageFormat format = image_format(file);
+    return format != FORMAT_OTHER && format != FORMAT_TIFF && format != FORMAT_PNM;
 }
 
 bool wrong_format(Bytes file, const char *wanted, Error *error) {
-    for (const Signature *known = SIGNATURES; known < SIGNATURES + COUNT_OF(SIGNATURES); known++) {
-        if (!matches(file, known))
-            continue;
-        if (known->name == VIDEO)
-            return fail(error,
-                        "is a video: save its frames as %s first, as with `ffmpeg -i VIDEO "
-                        "frame-%%06d.png`",
-                        wanted);
-        return fail(error, "is %s, which is unsupported: it must be %s", known->name, wanted);
-    }
-    return file.size ? fail(error, "is not a %s image", wanted) : fail(error, "is empty");
+    const Signature *known = find_signature(file);
+    if (!known)
+        return file.size ? fail(error, "is not a %s image", wanted) : fail(error, "is empty");
+    if (known->name == VIDEO)
+        return fail(error, "is a video: save its frames as PNG first, as with `ffmpeg -i VIDEO "
+                           "frame-%%06d.png`");
+    return fail(error, "is %s, which is unsupported: it must be %s",
+                known->name ? known->name : FORMAT_NAMES[known->format].name, wanted);
 }

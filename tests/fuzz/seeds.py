@@ -41,6 +41,10 @@ def small_model():
 PARSER_SEEDS = {
     "model_file": [small_model()],
     "npy": [npy(np.ones((2, 3), kind, order)) for kind, order in [("<f4", "C"), (">f2", "F"), ("<f8", "F")]],
+    "pnm": [
+        *(b"P1 3 2 010 101", b"P2\n# note\n2 1 9\n0 9\n", b"P3 1 1 65535 1 2 300", b"P4 9 1\nab"),
+        *(b"P5 2 1 1023\n\0\1\3\2", b"P6 1 2 255\nabcdef"),
+    ],
     "notes": [json.dumps(NOTES).encode(encoding) for encoding in ("utf-8", "utf-16")],
     "coco": [json.dumps(COCO).encode()],
     "list": [b'photo;depth;fx;order;key;x\r\na/b.jpg;"c;d.png";5,5;[[1,2]];;{}\r\n../e.png;;;;f\r\n'],

@@ -7,6 +7,8 @@
 #include "data/sample.h"
 #include "datasets/coco_truth.h"
 #include "datasets/import.h"
+#include "image/pnm.h"
+#include "image/signature.h"
 #include "train/job/checkpoint.h"
 #include "train/job/pack.h"
 
@@ -22,6 +24,14 @@ static bool fuzz_model_file(Bytes input, Arena *arena, Error *error) {
 static bool fuzz_npy(Bytes input, Arena *arena, Error *error) {
     Plane plane;
     return npy_to_plane(input, arena, &plane, error);
+}
+
+static bool fuzz_pnm(Bytes input, Arena *arena, Error *error) {
+    size_t bytes;
+    Cutout photo;
+    if (!pnm_picture_bytes(input, &bytes, error) || !bytes || bytes > input.size)
+        return image_format(input) == FORMAT_PNM && photo_decode(input, 0, arena, &photo, error);
+    return photo_decode((Bytes){input.data, bytes}, 0, arena, &photo, error);
 }
 
 static bool fuzz_notes(Bytes input, Arena *arena, Error *error) {
@@ -122,10 +132,15 @@ bool fuzz_run(const char *name, Bytes input) {
         const char *name;
         FuzzTarget *target;
     } targets[] = {
-        {"model", fuzz_model}, {"model_file", fuzz_model_file},
-        {"npy", fuzz_npy},     {"notes", fuzz_notes},
-        {"coco", fuzz_coco},   {"checkpoint", fuzz_checkpoint},
-        {"cache", fuzz_cache}, {"list", fuzz_list},
+        {"model", fuzz_model},
+        {"model_file", fuzz_model_file},
+        {"npy", fuzz_npy},
+        {"pnm", fuzz_pnm},
+        {"notes", fuzz_notes},
+        {"coco", fuzz_coco},
+        {"checkpoint", fuzz_checkpoint},
+        {"cache", fuzz_cache},
+        {"list", fuzz_list},
     };
     Trial trial = {.input = input};
     for (size_t i = 0; name && i < COUNT_OF(targets); i++)

@@ -4,6 +4,7 @@
 #include "image/codec.h"
 #include "image/colour.h"
 #include "image/filter.h"
+#include "image/pnm.h"
 #include "image/resize.h"
 
 #include <string.h>
@@ -60,6 +61,11 @@ double shim_raster_encode(int kind, void *pixels, int width, int height, uint8_t
                  : kind == 'l' ? png_from_levels(pixels, width, height, 1000, &arena)
                                : png_from_mask((LabelMap){width, height, pixels}, &arena);
     return finish(result, file.data, file.size, &arena);
+}
+
+double shim_pnm_bytes(const void *file, int size) {
+    size_t bytes;
+    return pnm_picture_bytes((Bytes){file, size}, &bytes, &(Error){0}) ? (double)bytes : -1;
 }
 
 double shim_photo_width(const void *file, int size, int least_pixels) {
