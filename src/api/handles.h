@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/strata.h"
+#include "tasks/order/objects.h"
 #include "tasks/task.h"
 
 struct strata_model {
@@ -9,6 +10,11 @@ struct strata_model {
     Section file;
     const Task *task;
     const void *predictor;
+};
+
+struct strata_masks {
+    Arena arena;
+    Objects objects;
 };
 
 struct strata_result {
@@ -26,3 +32,9 @@ bool api_call(bool (*work)(void *context, Error *error), void *context, strata_e
 /* Checks the caller's image and options, and copies them into the arena. */
 bool api_query(const Task *task, const strata_image *image, const strata_options *options,
                Arena *arena, Query *query, Error *error);
+
+/* Makes the masks the query's segments. */
+bool api_take_masks(const strata_masks *masks, const strata_options *options, Arena *arena,
+                    Query *query, Error *error);
+
+bool api_check_size(int width, int height, Error *error);

@@ -39,7 +39,7 @@ KERNEL static void row_to_rgb(const uint8_t *row, size_t width, strata_format fo
         pick_channels(row, width, 1, 0, 0, 0, rgb);
 }
 
-static bool check_size(int width, int height, Error *error) {
+bool api_check_size(int width, int height, Error *error) {
     if (width < 1 || height < 1)
         return fail(error, "a size of %dx%d has no pixels", width, height);
     return raster_check_size((size_t)width, (size_t)height, error);
@@ -59,7 +59,7 @@ static bool take_alpha(const strata_image *image, ptrdiff_t stride, Arena *arena
 static bool take_image(const strata_image *image, Arena *arena, Query *query, Error *error) {
     if (!image || !image->pixels)
         return fail(error, "no pixels were given");
-    if (!check_size(image->width, image->height, error))
+    if (!api_check_size(image->width, image->height, error))
         return fail_in(error, "the image");
     if ((size_t)image->format >= COUNT_OF(CHANNELS))
         return fail(error, "%d is not a pixel format", (int)image->format);
@@ -149,7 +149,7 @@ bool api_query(const Task *task, const strata_image *image, const strata_options
     bool is_copy = options->width || options->height;
     query->width = is_copy ? options->width : image->width;
     query->height = is_copy ? options->height : image->height;
-    if (!check_size(query->width, query->height, error))
+    if (!api_check_size(query->width, query->height, error))
         return fail_in(error, "the original");
     if (query->width < image->width || query->height < image->height)
         return fail(error, "the original is smaller than its copy");

@@ -26,6 +26,7 @@ void strata_result_set_tokens(strata_result *result, int tokens) {
 typedef struct {
     const strata_model *model;
     const strata_image *image;
+    const strata_masks *masks;
     const strata_options *options;
     strata_result *result;
 } Predicting;
@@ -36,18 +37,22 @@ static bool predict(void *context, Error *error) {
     if (!call->model || !result)
         return fail(error, "no %s was given", result ? "model" : "result");
     const Task *task = call->model->task;
+    const strata_masks *masks = task->takes_segments ? call->masks : NULL;
     Prediction prediction = {0};
     *result = (strata_result){.arena = result->arena, .tokens = result->tokens};
     arena_reset(&result->arena);
     if (result->tokens && (result->tokens < LEAST_TOKENS || result->tokens > LIMIT_TOKENS))
         return fail(error, "the number of tokens, %d, is not from %d to %d", result->tokens,
                     LEAST_TOKENS, LIMIT_TOKENS);
-    if (!api_query(task, call->image, call->options, &result->arena, &result->query, error))
+    if (!api_query(task, call->image, call->options, &result->arena, &result->query, error) ||
+        (masks && !api_take_masks(masks, call->options, &result->arena, &result->query, error)))
         return false;
     result->query.tokens = result->tokens;
     if (!predict_framed(task, task->predict, call->model->predictor, &result->query, &result->arena,
                         &prediction, error))
         return false;
+    if (masks)
+        objects_name(&masks->objects, result->query.void_id, prediction.json, &result->arena);
     size_t outputs = 0;
     while (task->outputs[outputs].name)
         outputs++;
@@ -59,7 +64,13 @@ static bool predict(void *context, Error *error) {
 
 bool strata_predict(const strata_model *model, const strata_image *image,
                     const strata_options *options, strata_result *result, strata_error *error) {
-    Predicting call = {model, image, options ? options : &(strata_options){0}, result};
+    return strata_predict_masks(model, image, NULL, options, result, error);
+}
+
+bool strata_predict_masks(const strata_model *model, const strata_image *image,
+                          const strata_masks *masks, const strata_options *options,
+                          strata_result *result, strata_error *error) {
+    Predicting call = {model, image, masks, options ? options : &(strata_options){0}, result};
     int usual_threads = omp_get_max_threads(); /* a setting of the calling thread alone */
     if (call.options->threads > 0)
         omp_set_num_threads(call.options->threads);

@@ -78,6 +78,21 @@ void strata_result_set_tokens(strata_result *result, int tokens);
 bool strata_predict(const strata_model *model, const strata_image *image,
                     const strata_options *options, strata_result *result, strata_error *error);
 
+/* For order: a mask for each object, which may overlap, in place of `options.segments`. They are
+ * segments 1, 2, ... as added, and what none covers is segment 0. Where two overlap, the smaller
+ * has the pixel. `inside` has a byte for each pixel of the original, 0 outside the object; it and
+ * `name`, which is for the JSON and may be NULL, are not kept. */
+typedef struct strata_masks strata_masks;
+strata_masks *strata_masks_new(int width, int height, strata_error *error);
+bool strata_masks_add(strata_masks *masks, const uint8_t *inside, const char *name,
+                      strata_error *error);
+void strata_masks_free(strata_masks *masks);
+
+/* As strata_predict. `masks` may be NULL. */
+bool strata_predict_masks(const strata_model *model, const strata_image *image,
+                          const strata_masks *masks, const strata_options *options,
+                          strata_result *result, strata_error *error);
+
 /* What follows lasts until the result's next prediction, and needs the model to stay. Maps have the
  * original's size, without padding. What the task does not give is NULL, NaN or -1. */
 const float *strata_depth(const strata_result *result);       /* metres; infinity: no surface */

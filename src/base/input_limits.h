@@ -8,6 +8,7 @@ enum {
     LIMIT_SEGMENTS = 1 << 16,
     LIMIT_MEMBER_BYTES = 1 << 30,
     LIMIT_JSON_BYTES = 1 << 24,
+    LIMIT_MASK_JSON_BYTES = 1 << 27,
     LIMIT_JSON_DEPTH = 64,
     LIMIT_MODEL_BYTES = 1 << 30, /* packed or unpacked */
     LIMIT_MODEL_ARRAYS = 1 << 14,

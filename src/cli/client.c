@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/progress.h"
-#include "cli/object_masks.h"
+#include "data/mask_files.h"
 #include "data/names.h"
 #include "data/visit.h"
 #include "image/bars.h"
@@ -49,11 +49,42 @@ static void choose_camera(const ClientSettings *settings, const Sample *sample, 
         options->focal_source = camera.source == FOCAL_EXIF ? "exif" : "json";
 }
 
+typedef struct {
+    Arena *arena; /* owns the objects */
+    LabelMap labels;
+    strata_masks *objects;
+} GivenMasks;
+
+static void free_masks(void *masks) {
+    strata_masks_free(masks);
+}
+
+static bool add_object(void *context, BytePlane inside, const char *name, Error *error) {
+    GivenMasks *given = context;
+    strata_error cause;
+    if (!given->objects) {
+        given->objects = strata_masks_new(inside.width, inside.height, &cause);
+        arena_defer(given->arena, free_masks, given->objects);
+    }
+    return (given->objects && strata_masks_add(given->objects, inside.values, name, &cause)) ||
+           fail(error, "%s", cause.message);
+}
+
+static bool read_masks(const ClientSettings *settings, const Sample *sample, Arena *arena,
+                       GivenMasks *given, Error *error) {
+    given->arena = arena_child(arena);
+    if (settings->masks.count)
+        return mask_files_read(settings->masks.items, settings->masks.count,
+                               &(ObjectSink){sample, add_object, given}, arena, &given->labels,
+                               error);
+    return !sample_has(sample, PART_SEGMENTS) ||
+           sample_segments(sample, arena, &given->labels, error);
+}
+
 bool client_predict(const strata_model *model, const ClientSettings *settings, const Sample *sample,
                     Arena *scratch, strata_result *result, Error *error) {
     strata_options options = {.width = sample->width,
                               .height = sample->height,
-                              .void_id = &sample->notes.void_id,
                               .detail = settings->detail,
                               .object_size = settings->object_size,
                               .anchors = settings->anchors.items,
@@ -71,18 +102,14 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                     "%s: is a panorama, by its XMP, and no pinhole camera describes one: cut an "
                     "ordinary view out of it, or give --fov if it is one already",
                     sample->files[PART_PHOTO].name);
-    LabelMap mask = {0};
-    bool takes_mask = model->task->takes_segments && !settings->finds_segments &&
-                      sample_has(sample, PART_SEGMENTS);
-    if (takes_mask && !sample_segments(sample, scratch, &mask, error))
+    GivenMasks given = {0};
+    if (model->task->takes_segments && !settings->finds_segments &&
+        !read_masks(settings, sample, scratch, &given, error))
         return false;
-    TextList objects = settings->object_masks;
-    if (objects.count) {
-        if (!object_masks_combine(sample, objects.items, objects.count, scratch, &mask, error))
-            return false;
-        options.void_id = NULL;
-    }
-    options.segments = mask.ids;
+    options.segments = given.labels.ids;
+    /* The notes know nothing of the ids that objects get. */
+    options.void_id =
+        settings->void_id || given.objects ? settings->void_id : &sample->notes.void_id;
     strata_image image = {photo.image.rgb, photo.image.width, photo.image.height, 0, STRATA_RGB};
     if (photo.visible.values) {
         image.pixels = cutout_rgba(photo, scratch);
@@ -90,7 +117,7 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
     }
     strata_result_set_tokens(result, settings->tokens);
     strata_error cause;
-    return strata_predict(model, &image, &options, result, &cause) ||
+    return strata_predict_masks(model, &image, given.objects, &options, result, &cause) ||
            fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     const char *model_path;
     double focal, focal_35mm, field_of_view;
     bool finds_segments;
-    TextList object_masks; /* in place of the sample's own mask */
+    TextList masks;         /* paths, in place of the sample's own mask */
+    const int32_t *void_id; /* in place of the sample's own; may be NULL */
     double detail, object_size;
     LIST(strata_anchor) anchors;
     int tokens;

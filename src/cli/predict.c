@@ -1,8 +1,8 @@
 /* strata TASK: from photographs to files. */
 #include "base/buffer.h"
 #include "base/file.h"
-#include "base/input_limits.h"
 #include "base/numeric.h"
+#include "base/progress.h"
 #include "cli/client.h"
 #include "cli/commands.h"
 
@@ -15,12 +15,12 @@ typedef enum { UNCHOSEN, IF_ANY, ASKED_FOR } Choice;
 
 typedef struct {
     const char *folder;
-    TextList write, masks;
+    TextList write;
+    int void_id;
     ClientSettings client;
     const Task *task;
     const strata_model *model;
-    Choice *choices;     /* for each of the task's outputs */
-    SampleFile segments; /* if one mask holds them all */
+    Choice *choices; /* for each of the task's outputs */
 } Predict;
 
 static const char *output_names(const Task *task, bool defaults_only, Arena *arena) {
@@ -92,10 +92,13 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
                            Arena *scratch, Error *error) {
     (void)entry;
     const Predict *predict = context;
-    if (predict->segments.name)
-        sample->files[PART_SEGMENTS] = predict->segments;
     if (!client_predict(predict->model, &predict->client, sample, scratch, result, error))
         return false;
+    size_t hidden = json_array_size(json_object_get(result->prediction.json, "hidden"));
+    if (hidden)
+        say("strata: %s: masks that are empty or wholly covered by others get no layer; the JSON "
+            "lists these %zu as `hidden`",
+            sample->files[PART_PHOTO].name, hidden);
     bool written = true;
     for (size_t i = 0; predict->task->outputs[i].name; i++)
         if (predict->choices[i] && !write_output(predict, i, sample, result, scratch, error))
@@ -104,24 +107,17 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
 }
 
 static bool check_single(const Predict *predict, const Dataset *dataset, Error *error) {
-    if (predict->masks.count && predict->client.finds_segments)
+    if (predict->client.masks.count && predict->client.finds_segments)
         return fail_usage(error, "give --segments or --auto, not both");
-    if (dataset->count > 1 && predict->masks.count)
-        return fail_usage(error,
-                          "--segments is for one photograph, and there are %zu; in a folder "
-                          "each takes its KEY.seg.png",
-                          dataset->count);
+    if (predict->client.void_id && predict->client.finds_segments)
+        return fail_usage(error, "give --void or --auto, not both");
+    if (dataset->count > 1 && predict->client.masks.count)
+        return fail_usage(
+            error,
+            "--segments is for one photograph, and there are %zu; in a folder "
+            "each takes its KEY.seg.png. Put --segments before each mask, or name their folder",
+            dataset->count);
     return true;
-}
-
-static bool take_masks(Predict *predict, Arena *arena, Error *error) {
-    if (predict->masks.count != 1) {
-        predict->client.object_masks = predict->masks;
-        return true;
-    }
-    SampleFile *file = &predict->segments;
-    file->name = predict->masks.items[0];
-    return file_read(file->name, LIMIT_MEMBER_BYTES, arena, &file->bytes, error);
 }
 
 static bool predict_all(Predict *predict, const Arguments *arguments, Arena *arena, Error *error) {
@@ -129,12 +125,13 @@ static bool predict_all(Predict *predict, const Arguments *arguments, Arena *are
     if (!choose_outputs(predict, arena, error) ||
         !client_prepare(predict->task, &predict->client, arena, &predict->model, error) ||
         !client_inputs(arguments->words, arguments->count, true, arena, &inputs, error) ||
-        !check_single(predict, &inputs.dataset, error) || !take_masks(predict, arena, error) ||
+        !check_single(predict, &inputs.dataset, error) ||
         !folder_make(predict->folder, arena, error))
         return false;
     transients_remove_abandoned(predict->folder, OF_THIS_HOST);
     dataset_drop_part(&inputs.dataset, PART_DEPTH);
-    if (!predict->task->takes_segments || predict->client.finds_segments || predict->masks.count)
+    if (!predict->task->takes_segments || predict->client.finds_segments ||
+        predict->client.masks.count)
         dataset_drop_part(&inputs.dataset, PART_SEGMENTS);
     size_t failed =
         inputs.faults + client_run(&(ClientRun){predict->task->name, &inputs.dataset, inputs.wanted,
@@ -147,7 +144,7 @@ static bool predict_all(Predict *predict, const Arguments *arguments, Arena *are
 }
 
 bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Error *error) {
-    Predict predict = {.task = task};
+    Predict predict = {.task = task, .void_id = NO_VOID};
     Option options[] = {
         {"output", "DIR", "the folder to write KEY.pred.TASK.SUFFIX into", OPTION_TEXT,
          offsetof(Predict, folder), .letter = 'o'},
@@ -155,9 +152,12 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
          arena_printf(arena, "the files to write, of %s (default: %s)",
                       output_names(task, false, arena), output_names(task, true, arena)),
          OPTION_TEXTS, .offset = offsetof(Predict, write)},
-        {task->takes_segments ? "segments" : NULL, "FILE",
-         "the mask of a single photograph; if repeated, each is one object's", OPTION_TEXTS,
-         .offset = offsetof(Predict, masks)},
+        {task->takes_segments ? "segments" : NULL, "PATH",
+         "a single photograph's map of labels, or its objects' masks: PNG, .npy, COCO JSON or a "
+         "folder; may be repeated",
+         OPTION_TEXTS, .offset = offsetof(Predict, client.masks)},
+        {"void", "ID", "the id in the mask that is no segment (default: from the sample's JSON)",
+         OPTION_INT, offsetof(Predict, void_id), .most = (1 << 24) - 1},
         {0},
     };
     OptionGroup groups[] = {{NULL, options, &predict},
@@ -178,5 +178,7 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
         return fail_usage(error, "no INPUT to predict from");
     if (!predict.folder)
         return fail_usage(error, "no -o DIR to write into");
+    if (predict.void_id != NO_VOID)
+        predict.client.void_id = &predict.void_id;
     return predict_all(&predict, &arguments, arena, error);
 }

@@ -114,8 +114,7 @@ static bool map_fits(const Sample *sample, SamplePart part, int width, int heigh
     return fabs(ratio - 1) <= ASPECT_TOLERANCE;
 }
 
-/* The turn that brings a mask or depth map of this size onto the upright photograph. */
-static bool map_orientation(const Sample *sample, SamplePart part, int width, int height,
+bool sample_map_orientation(const Sample *sample, SamplePart part, int width, int height,
                             int *orientation, Error *error) {
     sample = sample->whole ? sample->whole : sample;
     bool swaps = orientation_swaps_sides(sample->orientation);
@@ -162,8 +161,8 @@ bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Err
     int orientation;
     IdSet present;
     if (!mask_decode(sample->files[PART_SEGMENTS].bytes, arena, segments, error) ||
-        !map_orientation(sample, PART_SEGMENTS, segments->width, segments->height, &orientation,
-                         error) ||
+        !sample_map_orientation(sample, PART_SEGMENTS, segments->width, segments->height,
+                                &orientation, error) ||
         !mask_check(*segments, arena, &present, error))
         return fail_in_part(sample, PART_SEGMENTS, error);
     *segments = label_map_orient(*segments, orientation, arena);
@@ -223,7 +222,8 @@ bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error
                     recorded, sample->files[PART_NOTES].name, scale);
     int orientation;
     if (!(floats ? npy_to_plane : levels_decode)(file->bytes, arena, depth, error) ||
-        !map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation, error))
+        !sample_map_orientation(sample, PART_DEPTH, depth->width, depth->height, &orientation,
+                                error))
         return fail_in_part(sample, PART_DEPTH, error);
     *depth = plane_orient(*depth, orientation, arena);
     if (sample->whole)

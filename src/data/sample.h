@@ -104,6 +104,10 @@ bool sample_photo(const Sample *sample, size_t least_pixels, Arena *arena, Image
 bool sample_cutout(const Sample *sample, size_t least_pixels, Arena *arena, Cutout *photo,
                    Error *error);
 
+/* The turn that brings a mask or depth map of this size onto the upright photograph. */
+bool sample_map_orientation(const Sample *sample, SamplePart part, int width, int height,
+                            int *orientation, Error *error);
+
 /* At the photograph's full size. Checks that `order`, `sky` and `ground` name ids that it has. */
 bool sample_segments(const Sample *sample, Arena *arena, LabelMap *segments, Error *error);
 

@@ -1,7 +1,7 @@
 #include "datasets/coco_truth.h"
 
 #include "base/numeric.h"
-#include "datasets/coco_mask.h"
+#include "data/coco_mask.h"
 #include "image/orient.h"
 
 #include <ctype.h>

@@ -11,7 +11,8 @@
 #define FUNCTIONS(X, table)                                                                        \
     X(table, WebPDemuxInternal)                                                                    \
     X(table, WebPDemuxDelete)                                                                      \
-    X(table, WebPDemuxGetI) X(table, WebPDemuxGetChunk) X(table, WebPDemuxReleaseChunkIterator)    \
+    X(table, WebPDemuxGetI)                                                                        \
+    X(table, WebPDemuxGetChunk) X(table, WebPDemuxReleaseChunkIterator)                            \
         X(table, WebPDemuxGetFrame) X(table, WebPDemuxReleaseIterator)                             \
             X(table, WebPInitDecoderConfigInternal) X(table, WebPDecode)
 LATE_LIBRARY(webp, WEBP_SONAME, FUNCTIONS, NULL);

@@ -46,6 +46,11 @@ PARSER_SEEDS = {
         *(b"P5 2 1 1023\n\0\1\3\2", b"P6 1 2 255\nabcdef"),
     ],
     "notes": [json.dumps(NOTES).encode(encoding) for encoding in ("utf-8", "utf-16")],
+    "masks": [
+        json.dumps(COCO | {"annotations": COCO["annotations"][:3]}).encode(),
+        json.dumps([{"image_id": image, "segmentation": MASKS[2]} for image in (1, "a")]).encode(),
+        *(npy(np.ones(shape, kind)) for shape, kind in [((2, 1, 6, 8), "?"), ((8, 6, 2), "i8")]),
+    ],
     "coco": [json.dumps(COCO).encode()],
     "list": [b'photo;depth;fx;order;key;x\r\na/b.jpg;"c;d.png";5,5;[[1,2]];;{}\r\n../e.png;;;;f\r\n'],
 }

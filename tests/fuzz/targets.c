@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/random.h"
+#include "data/coco_objects.h"
+#include "data/mask_array.h"
 #include "data/model_file.h"
 #include "data/sample.h"
 #include "datasets/coco_truth.h"
@@ -55,6 +57,25 @@ static bool fuzz_coco(Bytes input, Arena *arena, Error *error) {
             done = coco_truth(&index, i, false, arena, &truth, error);
     }
     return done;
+}
+
+static bool check_object(void *context, BytePlane inside, const char *name, Error *error) {
+    (void)error;
+    const Sample *sample = context;
+    if (inside.width != sample->width || inside.height != sample->height || !*name)
+        abort();
+    return true;
+}
+
+static bool fuzz_masks(Bytes input, Arena *arena, Error *error) {
+    Sample sample = {.key = "a", .width = 6, .height = 8, .orientation = 6};
+    if (!npy_is(input))
+        return coco_objects_read((SampleFile){.name = "input", .bytes = input},
+                                 &(ObjectSink){&sample, check_object, &sample}, arena, error);
+    MaskArray stack;
+    LabelMap mask;
+    return mask_array_open(input, &sample, arena, &stack, error) &&
+           mask_array_layer(&stack, stack.count - 1, arena, &mask, error);
 }
 
 static bool fuzz_checkpoint(Bytes input, Arena *arena, Error *error) {
@@ -132,14 +153,9 @@ bool fuzz_run(const char *name, Bytes input) {
         const char *name;
         FuzzTarget *target;
     } targets[] = {
-        {"model", fuzz_model},
-        {"model_file", fuzz_model_file},
-        {"npy", fuzz_npy},
-        {"pnm", fuzz_pnm},
-        {"notes", fuzz_notes},
-        {"coco", fuzz_coco},
-        {"checkpoint", fuzz_checkpoint},
-        {"cache", fuzz_cache},
+        {"model", fuzz_model}, {"model_file", fuzz_model_file}, {"npy", fuzz_npy},
+        {"pnm", fuzz_pnm},     {"masks", fuzz_masks},           {"notes", fuzz_notes},
+        {"coco", fuzz_coco},   {"checkpoint", fuzz_checkpoint}, {"cache", fuzz_cache},
         {"list", fuzz_list},
     };
     Trial trial = {.input = input};

@@ -2,15 +2,31 @@
 
 #include "base/numeric.h"
 #include "image/resize.h"
+#include "regions/void_band.h"
+
+/* At 640x480 or less. A band 6 pixels wide is up to 12 across where it slants. */
+enum { WIDEST_GAP = 4, WIDEST_BAND = 16 };
+
+static float mask_unit(LabelMap mask) {
+    return graph_unit(&(SegmentGraph){.map = mask});
+}
+
+static int scaled(int pixels, LabelMap mask) {
+    return (int)(pixels * fmaxf(mask_unit(mask), 1));
+}
+
+SegmentGraph mask_graph(LabelMap mask, int32_t void_id, Arena *arena) {
+    return segment_graph(mask_close_band(mask, void_id, scaled(WIDEST_BAND, mask), arena), void_id,
+                         arena);
+}
 
 const View *view_new(Image photo, Mask mask, Arena *arena) {
-    enum { WIDEST_GAP = 4 };
     View *view = NEW(arena, View, 1);
     view->kind = mask.kind;
-    view->unit = graph_unit(&(SegmentGraph){.map = mask.map});
-    int widest = (int)(WIDEST_GAP * fmaxf(view->unit, 1));
-    view->graph =
-        segment_graph(mask_close_gaps(mask.map, mask.void_id, widest, arena), mask.void_id, arena);
+    view->unit = mask_unit(mask.map);
+    LabelMap map = mask_close_band(mask.map, mask.void_id, scaled(WIDEST_BAND, mask.map), arena);
+    map = mask_close_gaps(map, mask.void_id, scaled(WIDEST_GAP, map), arena);
+    view->graph = segment_graph(map, mask.void_id, arena);
     Size size = size_within(photo.width, photo.height, ORDER_WORKING_PIXELS);
     view->lab = image_lab(image_resize(photo, size.width, size.height, arena), arena);
     return view;

@@ -11,5 +11,8 @@ typedef struct {
     ColourPlanes lab; /* of at most ORDER_WORKING_PIXELS */
 } View;
 
+/* The graph that truth and scores refer to: a band of void is closed, and other gaps stay. */
+SegmentGraph mask_graph(LabelMap mask, int32_t void_id, Arena *arena);
+
 /* The arena owns it. */
 const View *view_new(Image photo, Mask mask, Arena *arena);

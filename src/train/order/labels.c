@@ -112,7 +112,7 @@ static bool match_segments(const Sample *sample, const View *view, Arena *arena,
     LabelMap mask;
     if (!sample_segments(sample, arena, &mask, error))
         return false;
-    match->truth = segment_graph(mask, sample->notes.void_id, arena);
+    match->truth = mask_graph(mask, sample->notes.void_id, arena);
     match->owners = majority_segments(&view->graph, &match->truth, arena);
     return true;
 }

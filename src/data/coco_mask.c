@@ -1,4 +1,4 @@
-#include "datasets/coco_mask.h"
+#include "data/coco_mask.h"
 
 #include "base/numeric.h"
 
