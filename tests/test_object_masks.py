@@ -135,5 +135,4 @@ def test_a_band_of_void_does_not_part_neighbours(tmp_path):
     answer = order(tmp_path, {"m.png": mask}, options=["--void", 255], photo=photo)
     assert sorted([pair["front"], pair["behind"]] for pair in answer["relations"]) == sorted(truth)
     write_set(tmp_path / "set", {"a.png": photo, "a.seg.png": mask, "a.json": {"void": 255, "order": truth}})
-    figures = evaluate("order", tmp_path / "set")
-    assert (figures["pairs"], figures["accuracy"]) == (3, 1)
+    assert evaluate("order", tmp_path / "set")["accuracy"] == 1

@@ -131,11 +131,9 @@ def test_rotation_and_focal_length(tmp_path, orientation, quarters):
         assert sample["camera"][0] == pytest.approx(28 * 96 / 36), name
 
 
-def test_smaller_copies():
-    large = picture(0, 256, 192)
-    webp, heic = encoded(large, "WEBP"), heif(encoded(large), "-t", "128")
+def test_a_webp_is_decoded_no_larger_than_needed():
+    webp = encoded(picture(0, 256, 192), "WEBP")
     assert [shim("shim_photo_width", webp, len(webp), least) for least in (0, 3072, 3073)] == [256, 64, 128]
-    assert [shim("shim_photo_width", heic, len(heic), least) for least in (0, 8000, 9000)] == [256, 128, 256]
 
 
 def with_size(file, offset, layout, *size):

@@ -152,6 +152,7 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
          arena_printf(arena, "the files to write, of %s (default: %s)",
                       output_names(task, false, arena), output_names(task, true, arena)),
          OPTION_TEXTS, .offset = offsetof(Predict, write)},
+        /* For other tasks the table ends here. */
         {task->takes_segments ? "segments" : NULL, "PATH",
          "a single photograph's map of labels, or its objects' masks: PNG, .npy, COCO JSON or a "
          "folder; may be repeated",

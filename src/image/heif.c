@@ -4,13 +4,11 @@
 
 #include "base/input_limits.h"
 #include "base/late_library.h"
-#include "base/numeric.h"
 #include "config.h"
 #include "image/stored_pixels.h"
 
 #include <libheif/heif.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void load_codecs(void);
@@ -31,8 +29,6 @@ static void load_codecs(void);
                             X(table, heif_image_handle_get_list_of_metadata_block_IDs)             \
                                 X(table, heif_image_handle_get_metadata_size)                      \
                                     X(table, heif_image_handle_get_metadata)                       \
-                                        X(table, heif_image_handle_get_list_of_thumbnail_IDs)      \
-                                            X(table, heif_image_handle_get_thumbnail)              \
                                                 X(table, heif_decoding_options_alloc)              \
                                                     X(table, heif_decoding_options_free)           \
                                                         X(table, heif_decode_image)                \
@@ -132,28 +128,6 @@ static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, E
     return true;
 }
 
-/* A thumbnail was compressed at its own size, so it needs half as many pixels again. */
-static bool can_stand_for(StoredPixels small, StoredPixels whole, size_t least_pixels) {
-    int64_t skew = (int64_t)small.width * whole.height - (int64_t)small.height * whole.width;
-    return small.width < whole.width && small.height < whole.height &&
-           2 * PIXELS(small) >= 3 * least_pixels && llabs(skew) <= MAX(whole.width, whole.height);
-}
-
-static const Handle *cheapest_copy(const Handle *primary, size_t least_pixels, Arena *arena) {
-    StoredPixels whole = describe(primary);
-    heif_item_id id;
-    Handle *thumbnail;
-    if (!least_pixels || whole.channels == 4 ||
-        !heif.heif_image_handle_get_list_of_thumbnail_IDs(primary, &id, 1) ||
-        heif.heif_image_handle_get_thumbnail(primary, id, &thumbnail).code != heif_error_Ok)
-        return primary;
-    arena_defer(arena, release_handle, thumbnail);
-    return check_size(thumbnail, &(Error){0}) &&
-                   can_stand_for(describe(thumbnail), whole, least_pixels)
-               ? thumbnail
-               : primary;
-}
-
 static bool decode_into(const Handle *handle, StoredPixels pixels, Arena *arena, Error *error) {
     struct heif_decoding_options *options = heif.heif_decoding_options_alloc();
     options->convert_hdr_to_8bit = true;
@@ -178,11 +152,11 @@ static bool decode_into(const Handle *handle, StoredPixels pixels, Arena *arena,
 }
 
 static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
+    (void)least_pixels;
     Arena *decoder = arena_child(arena);
     const Handle *handle = open_primary(file, decoder, error);
     if (!handle)
         return false;
-    handle = cheapest_copy(handle, least_pixels, decoder);
     StoredPixels pixels = describe(handle);
     pixels.samples = arena_alloc(arena, pixels.height, stored_row_bytes(pixels));
     bool done = decode_into(handle, pixels, decoder, error);
