@@ -15,16 +15,20 @@ static int scaled(int pixels, LabelMap mask) {
     return (int)(pixels * fmaxf(mask_unit(mask), 1));
 }
 
+static LabelMap without_band(LabelMap mask, int32_t void_id, Arena *arena) {
+    int eighth = MIN(mask.width, mask.height) / 8;
+    return mask_close_band(mask, void_id, MIN(scaled(WIDEST_BAND, mask), eighth), arena);
+}
+
 SegmentGraph mask_graph(LabelMap mask, int32_t void_id, Arena *arena) {
-    return segment_graph(mask_close_band(mask, void_id, scaled(WIDEST_BAND, mask), arena), void_id,
-                         arena);
+    return segment_graph(without_band(mask, void_id, arena), void_id, arena);
 }
 
 const View *view_new(Image photo, Mask mask, Arena *arena) {
     View *view = NEW(arena, View, 1);
     view->kind = mask.kind;
     view->unit = mask_unit(mask.map);
-    LabelMap map = mask_close_band(mask.map, mask.void_id, scaled(WIDEST_BAND, mask.map), arena);
+    LabelMap map = without_band(mask.map, mask.void_id, arena);
     map = mask_close_gaps(map, mask.void_id, scaled(WIDEST_GAP, map), arena);
     view->graph = segment_graph(map, mask.void_id, arena);
     Size size = size_within(photo.width, photo.height, ORDER_WORKING_PIXELS);
