@@ -187,9 +187,9 @@ bool fuzz_model(Bytes input, Arena *arena, Error *error) {
     if (input.size < 2)
         return false;
     Section original = originals()->models[bytes[0] % originals()->count];
-    ArraySet set = {arena, original.set->arrays};
+    ArraySet set = {arena, json_keep(arena, json_deep_copy(original.json)), original.set->arrays};
     set.arrays.items = NEW_COPY(arena, NamedArray, set.arrays.items, set.arrays.count);
-    Section model = {json_keep(arena, json_deep_copy(original.json)), "", &set};
+    Section model = {set.root, "", &set};
     for (size_t at = 2; at + sizeof(Edit) <= input.size; at += sizeof(Edit)) {
         Edit edit;
         memcpy(&edit, bytes + at, sizeof edit);
