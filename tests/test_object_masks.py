@@ -1,5 +1,6 @@
 """Each way of saving the masks of a photograph's objects gives the same order."""
 
+import ctypes
 import json
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from PIL import Image
 from samples import encoded, npy, write_set
 from scipy import ndimage
-from support import run
+from support import BUILD, ROOT, run
 
 BOXES = [(10, 10, 50), (40, 40, 40), (15, 15, 12)]  # a square, one that overlaps it, and a part of it
 MASKS = np.zeros((3, 90, 120), bool)
@@ -134,3 +135,28 @@ def test_a_band_of_void_does_not_part_neighbours(tmp_path):
     truth = [[2, 1], [1, 0], [2, 0]]
     answer = order(tmp_path, {"m.png": mask}, options=["--void", 255], photo=photo)
     assert sorted([pair["front"], pair["behind"]] for pair in answer["relations"]) == sorted(truth)
+
+
+class LibraryImage(ctypes.Structure):
+    _fields_ = (("pixels", ctypes.c_char_p), ("sides", ctypes.c_int * 2), ("defaults", ctypes.c_long * 2))
+
+
+def test_the_library_combines_masks(tmp_path):
+    expected = order(tmp_path, {"m.png": encoded(IDS)}, options=["-m", ROOT / "share/order.strata"])
+    strata, error = ctypes.CDLL(BUILD / ".libs/libstrata.so"), ctypes.create_string_buffer(1024)
+
+    def handle(function, *arguments):
+        function.restype = ctypes.c_void_p
+        return ctypes.c_void_p(function(*arguments))
+
+    strata.strata_predict_masks.restype = strata.strata_masks_add.restype = ctypes.c_bool
+    model = handle(strata.strata_model_open, bytes(ROOT / "share/order.strata"), error)
+    result, image = handle(strata.strata_result_new), ctypes.byref(LibraryImage(PHOTO.tobytes(), (120, 90)))
+    masks, small = (handle(strata.strata_masks_new, width, 90, error) for width in (120, 60))
+    assert not strata.strata_predict_masks(model, image, small, None, result, error)
+    assert error.value == b"the masks are 60x90, but the photograph is 120x90"
+    assert all(strata.strata_masks_add(masks, mask.tobytes(), None, error) for mask in MASKS)
+    assert strata.strata_predict_masks(model, image, masks, None, result, error)
+    strata.strata_masks_free(masks), strata.strata_masks_free(small)
+    assert [strata.strata_layer(result, i) for i in range(4)] == [s["layer"] for s in expected["segments"]]
+    strata.strata_result_free(result), strata.strata_model_free(model)

@@ -22,7 +22,7 @@ typedef struct {
 /* Given FUNCTIONS(X, table), which is X(table, NAME) for each name, this defines `table.NAME` with
  * the type that the library's header declares, and `table_library`. */
 #define LATE_LIBRARY(table, soname, FUNCTIONS, prepare)                                            \
-    static struct { FUNCTIONS(LATE_POINTER, table) } table;                                        \
+    static struct { FUNCTIONS(LATE_POINTER, table) }(table);                                       \
     static const LateFunction table##_functions[] = {FUNCTIONS(LATE_FUNCTION, table)};             \
     static LateLibrary table##_library = {soname, table##_functions,                               \
                                           sizeof table##_functions / sizeof(LateFunction),         \

@@ -18,8 +18,8 @@ static void load_codecs(void);
     X(table, heif_context_alloc)                                                                   \
     X(table, heif_context_free)                                                                    \
     X(table, heif_context_set_maximum_image_size_limit)                                            \
-    X(table, heif_context_set_max_decoding_threads) X(table,                                       \
-                                                      heif_context_read_from_memory_without_copy)  \
+    X(table, heif_context_set_max_decoding_threads)                                                \
+    X(table, heif_context_read_from_memory_without_copy)                                           \
         X(table, heif_context_get_primary_image_handle) X(table, heif_image_handle_release) X(     \
             table, heif_image_handle_get_width) X(table, heif_image_handle_get_height)             \
             X(table, heif_image_handle_get_ispe_width) X(table, heif_image_handle_get_ispe_height) \
