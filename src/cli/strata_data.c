@@ -20,6 +20,7 @@ typedef struct {
 static const SynthKind SYNTH_KINDS[] = {
     {"shapes", synth_shapes, {400, 300}},
     {"scenes", synth_scenes, {320, 240}},
+    {"clutter", synth_clutter, {320, 240}},
 };
 
 typedef struct {
@@ -67,8 +68,8 @@ static const Option SYNTH_OPTIONS[] = {
      .least = 1, .most = INT_MAX, .letter = 'n'},
     {"seed", "S", "the same seed gives the same set (default 0)", OPTION_INT,
      offsetof(SynthSettings, seed), .most = INT_MAX},
-    {"size", "WxH", "the pictures' size (default 400x300 for shapes, 320x240 for scenes)",
-     OPTION_CUSTOM, offsetof(SynthSettings, size), .parse = parse_picture_size},
+    {"size", "WxH", "the pictures' size (default 400x300 for shapes, else 320x240)", OPTION_CUSTOM,
+     offsetof(SynthSettings, size), .parse = parse_picture_size},
     {0},
 };
 
@@ -102,7 +103,7 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
         if (!strcmp(words[0], SYNTH_KINDS[i].name))
             synth->kind = &SYNTH_KINDS[i];
     if (!synth->kind)
-        return fail_usage(error, "synth takes one word, shapes or scenes");
+        return fail_usage(error, "synth takes one word, shapes, scenes or clutter");
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
@@ -197,7 +198,7 @@ static bool strata_data(int argc, char **argv, Arena *arena, Error *error) {
         {"For import", IMPORT_OPTIONS, &settings.import},
     };
     const Command command = {
-        .usage = "strata-data synth shapes|scenes -n N --seed S -o DATA\n"
+        .usage = "strata-data synth shapes|scenes|clutter -n N --seed S -o DATA\n"
                  "strata-data import make3d|nyu|coco|list SOURCE... -o DATA\n"
                  "strata-data check DATA...",
         .about =

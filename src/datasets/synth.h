@@ -14,3 +14,6 @@ void synth_shapes(uint64_t seed, size_t index, Size size, Arena *arena, NewSampl
 
 /* Rendered rooms and landscapes, with every kind of truth. */
 void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
+
+/* The same renderer's close-ups of many small things, which are rich in depth edges. */
+void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);

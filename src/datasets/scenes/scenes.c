@@ -24,16 +24,21 @@ static void note_regions(const World *world, Rendering view, Arena *arena, json_
         json_object_set_new(notes, "mean_depth", json_real(exp(log_sum / known)));
 }
 
-void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+static World *world_new(uint64_t seed, size_t index, Size size, Arena *arena) {
     World *world = NEW_ZERO(arena, World, 1);
     world->random = (Random){hash_mix(seed, index)};
     world->size = size;
-    const char *stage = world_compose(world, index);
+    return world;
+}
+
+/* `stage` may be NULL. */
+static void photograph(const World *world, const char *stage, Arena *arena, NewSample *sample) {
+    Size size = world->size;
     Rendering view = world_render(world, arena);
 
     double focal = world->focal, cx = (size.width - 1) / 2.0, cy = (size.height - 1) / 2.0;
     const char *kind = scene_kind_name(world->natural ? KIND_NATURAL : KIND_MAN_MADE);
-    json_t *notes = json_keep(arena, json_pack("{s:f, s:f, s:f, s:f, s:f, s:s, s:s, s:[], s:[]}",
+    json_t *notes = json_keep(arena, json_pack("{s:f, s:f, s:f, s:f, s:f, s:s*, s:s, s:[], s:[]}",
                                                "fx", focal, "fy", focal, "cx", cx, "cy", cy,
                                                "horizon", cy + focal * tanf(world->pitch), "stage",
                                                stage, "kind", kind, "sky", "ground"));
@@ -43,4 +48,15 @@ void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSampl
     sample->files[PART_DEPTH] = (NewFile){".depth.npy", npy_from_plane(view.depth, arena)};
     sample->files[PART_SEGMENTS] = (NewFile){".seg.png", png_from_mask(view.segments, arena)};
     sample->files[PART_NOTES] = notes_file(notes, arena);
+}
+
+void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    World *world = world_new(seed, index, size, arena);
+    photograph(world, world_compose(world, index), arena, sample);
+}
+
+void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    World *world = world_new(~seed, index, size, arena);
+    world_compose_clutter(world);
+    photograph(world, NULL, arena, sample);
 }

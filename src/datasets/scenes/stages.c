@@ -1,4 +1,5 @@
-/* One recipe for each of the twelve stages. The camera stands at x = z = 0. */
+/* One recipe for each of the twelve stages, and one for close-ups. The camera stands at x = z = 0.
+ */
 #include "base/numeric.h"
 #include "datasets/scenes/props.h"
 
@@ -368,6 +369,59 @@ static void no_depth(World *world) {
               world_draw(world, -0.1F, 0.1F), FINISH_FACADE);
 }
 
+static void begin_world(World *world) {
+    float longer_side = (float)MAX(world->size.width, world->size.height);
+    world->focal = longer_side * world_draw_scale(world, 0.75F, 1.15F);
+    world->segments = SKY_SEGMENT;
+    light(world);
+}
+
+/* Boxes, balls, rods, plants and toys, some on top of others. */
+static void add_oddment(World *world, Vec foot) {
+    static AddProp *const TOYS[] = {add_chair, add_animal, add_person, add_tree, add_post};
+    static const float TOY_SCALES[] = {0.25F, 0.16F, 0.16F, 0.035F, 0.07F};
+    static const Finish FINISHES[] = {FINISH_PAINT, FINISH_PICTURE, FINISH_PICTURE, FINISH_CLOTH,
+                                      FINISH_WOOD,  FINISH_BOOKS,   FINISH_PLASTER};
+    if (world_chance(world, 0.2F)) {
+        size_t toy = random_below(&world->random, COUNT_OF(TOYS));
+        TOYS[toy](world, foot, world_draw(world, -3, 3), TOY_SCALES[toy]);
+        return;
+    }
+    do {
+        Vec size = {world_draw_scale(world, .03F, .28F), 0, 0};
+        size.y = world_draw_scale(world, .03F, .24F);
+        size.z = world_draw_scale(world, .03F, .18F);
+        Shape shape = world_chance(world, 0.7F) ? SHAPE_BOX : SHAPE_BALL;
+        Finish finish = FINISHES[random_below(&world->random, COUNT_OF(FINISHES))];
+        add_solid(world, shape, foot, size, world_draw(world, -3, 3), finish)->material.size *=
+            0.3F;
+        foot.y += size.y;
+    } while (world_chance(world, 0.25F));
+}
+
+void world_compose_clutter(World *world) {
+    begin_world(world);
+    world->focal *= world_draw_scale(world, 1, 1.5F);
+    float tilt = world_draw(world, 0.08F, 0.85F),
+          range = world_draw_scale(world, 0.25F, 0.6F) / half_width(world);
+    float ahead = range * cosf(tilt), level = world_chance(world, 0.75F) ? TABLE_HEIGHT : 0;
+    add_room(world, 3, 3, ahead + world_draw_scale(world, 0.8F, 3), 0);
+    world->eye_height = level + 0.08F + range * sinf(tilt);
+    world->pitch = -tilt;
+    static const Finish TOPS[] = {FINISH_WOOD, FINISH_PLASTER, FINISH_CLOTH, FINISH_PAINT};
+    Vec top = {world_draw(world, 1.2F, 1.8F), 0.04F, world_draw(world, 0.9F, 1.2F)};
+    Finish finish = TOPS[random_below(&world->random, COUNT_OF(TOPS))];
+    if (level > 0)
+        add_solid(world, SHAPE_BOX, (Vec){0, level - top.y, ahead + 0.05F}, top,
+                  world_draw(world, -0.4F, 0.4F), finish)
+            ->is_ground = true;
+    for (size_t left = 4 + random_below(&world->random, 18); left > 0; left--) {
+        Vec foot = {world_draw(world, -0.45F, 0.45F), level, ahead};
+        foot.z += world_draw(world, -0.2F, 0.35F);
+        add_oddment(world, foot);
+    }
+}
+
 const char *world_compose(World *world, size_t index) {
     static const struct {
         const char *name;
@@ -387,10 +441,7 @@ const char *world_compose(World *world, size_t index) {
         {"no-depth", no_depth},
     };
     size_t stage = index % COUNT_OF(STAGES);
-    float longer_side = (float)MAX(world->size.width, world->size.height);
-    world->focal = longer_side * world_draw_scale(world, 0.75F, 1.15F);
-    world->segments = SKY_SEGMENT;
-    light(world);
+    begin_world(world);
     STAGES[stage].build(world);
     return STAGES[stage].name;
 }

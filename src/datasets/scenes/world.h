@@ -122,6 +122,8 @@ static inline bool world_chance(World *world, float probability) {
 /* Builds a world, of which only `random` and `size` are set, in the stage whose turn `index` is.
  * Returns the stage's name. */
 const char *world_compose(World *world, size_t index);
+/* The same for a close-up of small things on a table or a floor, which is in no stage. */
+void world_compose_clutter(World *world);
 
 typedef struct {
     Image photo;

@@ -5,12 +5,13 @@
 #include "base/numeric.h"
 #include "train/depth/neural/loss.h"
 #include "train/edges/contour_loss.h"
+#include "train/neural/paste.h"
 #include "train/neural/review.h"
 
 #include <string.h>
 
-enum { USUAL_TOKENS = 300, USUAL_BATCH = 8, REVIEWS = 8, RANGE_SAMPLES = 16 };
-static const double USUAL_RATE = 0.004, CONTOUR_WEIGHT = 1;
+enum { USUAL_TOKENS = 300, USUAL_BATCH = 8, REVIEWS = 6, RANGE_SAMPLES = 16, PASTING_INTERVAL = 6 };
+static const double USUAL_RATE = 0.004;
 
 #define FIELD(name) .offset = offsetof(NeuralSettings, name)
 const Option NEURAL_OPTIONS[] = {
@@ -77,13 +78,15 @@ static double differentiate(void *context, const void *example, float *gradient,
     Random random = {*(const uint64_t *)example};
     TrainingView view = view_draw((const NeuralRecord *)((const uint64_t *)example + 1),
                                   run->step_tokens, &random, scratch);
+    if (view.record->has_map_depths && !random_below(&random, PASTING_INTERVAL))
+        view_paste(&view, &random, scratch);
     EncoderTrace trace = {.first_block = student->adapted.first_block};
     NeuralPass *pass = neural_begin(&student->model, view.photo, view.grid, &trace, scratch);
     double loss = run->fitting.objectives & LEARNS_DEPTH ? depth_loss(pass, &view, &random) : 0;
     if (view.ids.values) {
         Node *contours = neural_contours(pass);
-        loss += CONTOUR_WEIGHT * contour_loss(view.ids, random_bits(&random), contours->value,
-                                              node_slope(&pass->graph, contours), scratch);
+        loss += contour_loss(view.ids, random_bits(&random), contours->value,
+                             node_slope(&pass->graph, contours), scratch);
     }
     student_backward(student, pass, &trace, gradient);
     return loss;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the heads, as multiples of the adapters' rate. */
-static const float MUON_RATE = 2, ADAM_RATE = 0.1F;
+static const float MUON_RATE = 4, ADAM_RATE = 0.25F;
 
 /* The layers that give answers start near zero, and have no use for orthogonal steps. */
 static bool answers(HeadLayer layer) {

@@ -128,7 +128,7 @@ TrainingView view_whole(const NeuralRecord *record, int tokens, Arena *arena) {
 static Framing draw_framing(const NeuralRecord *record, Random *random) {
     double deepest = record->has_camera && !random_below(random, 4) ? log(2) : 0.2;
     double zoom = exp(-fmax(random_between(random, -0.15 * deepest, deepest), 0));
-    double reshaping = random_below(random, 4) ? 0 : random_between(random, -0.6, 0.6);
+    double reshaping = random_below(random, 4) ? 0 : random_between(random, -0.6, 0.9);
     Size whole = record->photo;
     Framing framing = {.width = MAX((int)lround(whole.width * zoom * exp(fmin(reshaping, 0))), 1),
                        .height =
