@@ -5,6 +5,7 @@ import os
 
 import pytest
 from support import synth, train
+from tiny_encoder import QUICK, write_encoder
 
 
 def pytest_configure(config):
@@ -48,3 +49,14 @@ def model_of(tmp_path_factory, scenes):
         return train(task, scenes, *options, output=output, threads=1)
 
     return model
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(model_of, tiny_encoder):
+    """A neural depth model on the tiny encoder."""
+    return model_of("depth", "--method", "neural", "--init", tiny_encoder, *QUICK)
