@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     struct NeuralPass *pass;
+    const struct Hierarchy *hierarchy; /* of the model's one boundary detector */
 } SharedWork;
 
 /* All that prediction may see. Positions and the camera refer to the full size. */

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "tasks/edges/light/cascade.h"
+#include "tasks/edges/neural/segmenter.h"
 #include "tasks/edges/published/detectors.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 static const EdgeMethod METHODS[] = {
     {"cascade", cascade_load, cascade_save, cascade_detect, 0},
+    {"neural", neural_edges_load, neural_edges_save, neural_edges_detect, 0},
     {"bfeat", published_load, published_save, published_detect, EDGES_BFEAT},
     {"pfeat", published_load, published_save, published_detect, EDGES_PFEAT},
     {"graph", published_load, published_save, published_detect, EDGES_GRAPH},
@@ -63,11 +65,20 @@ static Hierarchy one_region(Image photo, Arena *arena) {
     return hierarchy_new(regions, region_outlines(regions.map, arena), NULL, arena);
 }
 
-const Hierarchy *edge_detect(const EdgeDetector *detector, Image photo, Arena *arena) {
-    Hierarchy *hierarchy = NEW(arena, Hierarchy, 1);
-    Image small = edge_working_photo(photo, arena);
-    *hierarchy = is_blank(small) ? one_region(small, arena)
-                                 : detector->method->detect(detector->state, small, arena);
+const Hierarchy *edge_detect_query(const EdgeDetector *detector, const Query *query, Arena *arena) {
+    SharedWork *shared = query->shared ? query->shared : &(SharedWork){.arena = arena};
+    if (shared->hierarchy)
+        return shared->hierarchy;
+    Hierarchy *hierarchy = NEW(shared->arena, Hierarchy, 1);
+    Image small = edge_working_photo(query->photo, shared->arena);
+    *hierarchy = is_blank(small)
+                     ? one_region(small, shared->arena)
+                     : detector->method->detect(detector->state, query, small, shared->arena);
     hierarchy->threshold = (float)detector->threshold;
-    return hierarchy;
+    return shared->hierarchy = hierarchy;
+}
+
+const Hierarchy *edge_detect(const EdgeDetector *detector, Image photo, Arena *arena) {
+    Query query = {.photo = photo, .width = photo.width, .height = photo.height};
+    return edge_detect_query(detector, &query, arena);
 }

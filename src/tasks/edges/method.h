@@ -9,8 +9,8 @@ typedef struct {
     /* Many threads may share `state`, which the arena owns. */
     bool (*load)(Section section, int variant, Arena *arena, const void **state, Error *error);
     void (*save)(const void *state, Section section);
-    /* `photo` has the working size, and is not blank. */
-    Hierarchy (*detect)(const void *state, Image photo, Arena *arena);
+    /* `photo` is the query's at the working size, and is not blank. */
+    Hierarchy (*detect)(const void *state, const Query *query, Image photo, Arena *arena);
     int variant; /* for methods that share their functions */
 } EdgeMethod;
 

@@ -27,7 +27,7 @@ static void answer(const Hierarchy *hierarchy, const Query *query, Arena *arena,
 static bool predict(const void *predictor, const Query *query, Arena *arena, Prediction *prediction,
                     Error *error) {
     (void)error;
-    answer(edge_detect(predictor, query->photo, arena), query, arena, prediction);
+    answer(edge_detect_query(predictor, query, arena), query, arena, prediction);
     return true;
 }
 

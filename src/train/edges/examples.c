@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
+#include "tasks/edges/task.h"
 
 #include <string.h>
 
@@ -20,10 +21,10 @@ bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, 
     *masked = (MaskedPhoto){0};
     if (!sample_has(sample, PART_SEGMENTS))
         return true;
-    if (!sample_photo(sample, EDGE_WORKING_PIXELS, arena, &masked->photo, error) ||
+    if (!query_from_sample(&EDGES_TASK, sample, arena, &masked->query, error) ||
         !sample_segments(sample, arena, &masked->truth, error))
         return false;
-    masked->photo = edge_working_photo(masked->photo, arena);
+    masked->photo = edge_working_photo(masked->query.photo, arena);
     masked->truth =
         label_map_resize(masked->truth, masked->photo.width, masked->photo.height, arena);
     return true;

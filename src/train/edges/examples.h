@@ -9,6 +9,7 @@
 typedef struct {
     Image photo;
     LabelMap truth;
+    Query query; /* as prediction makes it */
 } MaskedPhoto;
 
 bool masked_photo_read(const Sample *sample, Arena *arena, MaskedPhoto *masked, Error *error);

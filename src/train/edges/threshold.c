@@ -25,7 +25,7 @@ static bool keep_coverings(const void *context, const Sample *sample, Origin ori
         return false;
     if (!masked.truth.ids)
         return true;
-    const Hierarchy *hierarchy = edge_detect(trial->detector, masked.photo, scratch);
+    const Hierarchy *hierarchy = edge_detect_query(trial->detector, &masked.query, scratch);
     double *coverings = NEW(scratch, double, THRESHOLDS);
     for (int i = 0, count; i < THRESHOLDS; i++) {
         LabelMap segments = hierarchy_segments(hierarchy, (float)threshold_at(i), scratch, &count);

@@ -1,23 +1,13 @@
 #include "tasks/edges/light/cascade.h"
 
-#include "base/numeric.h"
-#include "regions/sets.h"
-#include "tasks/edges/light/cues.h"
+#include "tasks/edges/cues.h"
 
-/* A round merges across the arcs under its level. The last only judges. */
-static const float ROUND_LEVELS[CASCADE_ROUNDS - 1] = {0.15F, 0.35F};
-static const float LEAST_CONTOUR = 0.015F;
-enum { MOST_FRAGMENTS = 900 };
-
-static const char *round_name(int round, Arena *arena) {
-    return arena_printf(arena, "round%d", round + 1);
-}
+const CueSet CASCADE_CUES = {ARC_DIMS, arc_cues};
 
 void cascade_save(const void *state, Section section) {
     const Cascade *cascade = state;
     network_save(&cascade->network, section_add(section, "network"));
-    for (int i = 0; i < CASCADE_ROUNDS; i++)
-        forest_save(cascade->forests[i], section_add(section, round_name(i, section.set->arena)));
+    merger_save(&cascade->merger, section);
 }
 
 bool cascade_load(Section section, int variant, Arena *arena, const void **state, Error *error) {
@@ -26,80 +16,14 @@ bool cascade_load(Section section, int variant, Arena *arena, const void **state
     *state = cascade;
     Section part;
     cascade->network = contour_network();
-    if (!section_find(section, "network", &part, error) ||
-        !network_load(part, &cascade->network, error))
-        return false;
-    for (int i = 0; i < CASCADE_ROUNDS; i++)
-        if (!section_find(section, round_name(i, arena), &part, error) ||
-            !forest_load(part, ARC_DIMS, arena, &cascade->forests[i], error))
-            return false;
-    return true;
+    return section_find(section, "network", &part, error) &&
+           network_load(part, &cascade->network, error) &&
+           merger_load(section, &CASCADE_CUES, arena, &cascade->merger, error);
 }
 
-Fragments cascade_fragments(Contours contours, Image photo, Arena *arena) {
-    Regions regions = oversegment(contours.on_boundary, LEAST_CONTOUR, MOST_FRAGMENTS, arena);
-    Outlines outlines = region_outlines(regions.map, arena);
-    Mosaic mosaic = mosaic_new(regions, &outlines, &contours, image_lab(photo, arena), arena);
-    return (Fragments){regions, outlines, mosaic};
-}
-
-static float *classify_arcs(const Forest *forest, Mosaic mosaic, Arena *arena) {
-    float *beliefs = NEW(arena, float, mosaic.arc_count);
-    forest_predict(forest, arc_cues(mosaic, arena), mosaic.arc_count, beliefs, arena);
-    for (int i = 0; i < mosaic.arc_count; i++)
-        beliefs[i] = (float)logistic(beliefs[i]);
-    return beliefs;
-}
-
-static void merge_under(Merging *merging, Mosaic first, const float *beliefs, float level,
-                        Arena *arena) {
-    Mosaic mosaic = merging->mosaic;
-    Dendrogram dendrogram = merge_regions(mosaic_adjacency(mosaic, beliefs, arena), 1, arena);
-    int count;
-    const int32_t *groups = dendrogram_cut(dendrogram, level, mosaic.tile_count, arena, &count);
-    int32_t *places = NEW(arena, int32_t, mosaic.arc_count);
-    merging->mosaic = mosaic_grouped(mosaic, groups, count, places, arena);
-    for (int i = 0; i < first.tile_count; i++)
-        merging->tile_places[i] = groups[merging->tile_places[i]];
-    for (int i = 0; i < first.arc_count; i++)
-        if (merging->arc_places[i] >= 0)
-            merging->arc_places[i] = places[merging->arc_places[i]];
-}
-
-Merging cascade_merge(const Cascade *cascade, Mosaic first, int rounds, Arena *arena) {
-    Merging merging = {first, sets_new(first.tile_count, arena), sets_new(first.arc_count, arena),
-                       NULL, NEW_ZERO(arena, float, first.arc_count)};
-    for (int round = 0; round < rounds; round++) {
-        const float *beliefs = classify_arcs(cascade->forests[round], merging.mosaic, arena);
-        if (round == 0)
-            merging.first_beliefs = beliefs;
-        for (int i = 0; i < first.arc_count; i++)
-            if (merging.arc_places[i] >= 0)
-                merging.beliefs[i] = beliefs[merging.arc_places[i]];
-        if (round + 1 < CASCADE_ROUNDS)
-            merge_under(&merging, first, beliefs, ROUND_LEVELS[round], arena);
-    }
-    return merging;
-}
-
-Hierarchy cascade_hierarchy(const Cascade *cascade, Contours contours, Image photo, Arena *arena) {
-    Fragments fragments = cascade_fragments(contours, photo, arena);
-    Mosaic mosaic = fragments.mosaic;
-    Merging merging = cascade_merge(cascade, mosaic, CASCADE_ROUNDS, arena);
-    Hierarchy hierarchy =
-        hierarchy_new(fragments.regions, fragments.outlines, merging.beliefs, arena);
-    /* The last round judges a long arc; the first and the network, which stretch of it is sure. */
-    float *beliefs = NEW(arena, float, mosaic.arc_count);
-    for (int i = 0; i < mosaic.arc_count; i++) {
-        const float *sums = mosaic.arcs[i].sums;
-        float judged = sqrtf(merging.first_beliefs[i] * merging.beliefs[i]);
-        beliefs[i] = sqrtf(judged * sums[ARC_NEAR_BOUNDARY] / sums[ARC_LENGTH]);
-    }
-    hierarchy.beliefs = beliefs;
-    return hierarchy;
-}
-
-Hierarchy cascade_detect(const void *state, Image photo, Arena *arena) {
+Hierarchy cascade_detect(const void *state, const Query *query, Image photo, Arena *arena) {
+    (void)query;
     const Cascade *cascade = state;
-    return cascade_hierarchy(cascade, find_contours(&cascade->network, photo, arena), photo, arena);
+    Contours contours = find_contours(&cascade->network, photo, arena);
+    return merger_hierarchy(&cascade->merger, fragments_find(contours, photo, arena), arena);
 }

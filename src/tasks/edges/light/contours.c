@@ -1,7 +1,6 @@
 #include "tasks/edges/light/contours.h"
 
-#include "base/decay.h"
-#include "image/filter.h"
+#include "base/numeric.h"
 #include "image/resize.h"
 #include "model/graph.h"
 
@@ -50,13 +49,6 @@ static Tensor add_view(const Network *network, Image photo, View view, Contours 
     return cells;
 }
 
-KERNEL static void to_probabilities(Plane plane) {
-    size_t count = PIXELS(plane);
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        plane.values[i] = quick_logistic(plane.values[i]);
-}
-
 Contours find_contours(const Network *network, Image photo, Arena *arena) {
     Contours contours = {
         .on_boundary = {photo.width, photo.height, NEW_ZERO(arena, float, PIXELS(photo))},
@@ -69,10 +61,5 @@ Contours find_contours(const Network *network, Image photo, Arena *arena) {
             memcpy(contours.cells.values, cells.values, tensor_size(cells) * sizeof(float));
         arena_rewind(arena, mark);
     }
-    /* Smoothing removes the pattern of the cells, which would steer the watershed. */
-    static const float TAPS[3] = {0.25F, 0.5F, 0.25F};
-    to_probabilities(contours.on_boundary);
-    to_probabilities(contours.near_boundary);
-    contours.on_boundary = plane_filter(contours.on_boundary, TAPS, TAPS, 1, arena);
-    return contours;
+    return contours_from_log_odds(contours, arena);
 }

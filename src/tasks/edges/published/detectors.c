@@ -144,7 +144,8 @@ Candidates published_candidates(const Codebook *codebook, Image photo, Arena *ar
     return found;
 }
 
-Hierarchy published_detect(const void *state, Image photo, Arena *arena) {
+Hierarchy published_detect(const void *state, const Query *query, Image photo, Arena *arena) {
+    (void)query;
     const Published *published = state;
     Candidates found = published_candidates(published->codebook, photo, arena);
     const SegmentGraph *graph = &found.graph;

@@ -26,7 +26,7 @@ typedef struct {
 /* As in EdgeMethod. The state is a Published. */
 bool published_load(Section section, int variant, Arena *arena, const void **state, Error *error);
 void published_save(const void *state, Section section);
-Hierarchy published_detect(const void *state, Image photo, Arena *arena);
+Hierarchy published_detect(const void *state, const Query *query, Image photo, Arena *arena);
 
 /* `photo` has the working size, here and below. */
 SiftGrid published_descriptors(Image photo, Arena *arena);

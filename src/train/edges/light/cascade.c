@@ -1,8 +1,8 @@
 #include "train/edges/light/cascade.h"
 
-#include "train/edges/examples.h"
+#include "base/random.h"
 #include "train/edges/light/contours.h"
-#include "train/edges/light/rounds.h"
+#include "train/edges/rounds.h"
 #include "train/edges/threshold.h"
 
 typedef struct {
@@ -15,9 +15,29 @@ static const Option OPTIONS[] = {
     {0},
 };
 
+typedef struct {
+    const Network *network;
+    FoldSet seen; /* by the network */
+} Extraction;
+
+static Fragments find_fragments(const void *context, const MaskedPhoto *masked, Origin origin,
+                                Arena *arena) {
+    const Extraction *extraction = context;
+    Contours contours = in_folds(extraction->seen, origin)
+                            ? find_contours_upside_down(extraction->network, masked->photo, arena)
+                            : find_contours(extraction->network, masked->photo, arena);
+    return fragments_find(contours, masked->photo, arena);
+}
+
 static bool learn(Job *job, int steps, Cascade *cascade, Error *error) {
-    return contours_train(job, steps, &cascade->network, error) &&
-           rounds_train(job, cascade, error);
+    Network *network = &cascade->network;
+    if (!contours_train(job, steps, network, error))
+        return false;
+    size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
+    Extraction extraction = {network, job->tuning.fit};
+    FragmentSource source = {find_fragments, &extraction,
+                             hash_bytes(extraction.seen, network->weights, weight_bytes), true};
+    return rounds_train(job, source, &CASCADE_CUES, &cascade->merger, error);
 }
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,
@@ -40,10 +60,12 @@ bool cascade_train(Job *job, EdgeDetector *detector, Error *error) {
     return learn(job, 0, cascade, error);
 }
 
-static Hierarchy detect_upside_down(const void *state, Image photo, Arena *arena) {
+static Hierarchy detect_upside_down(const void *state, const Query *query, Image photo,
+                                    Arena *arena) {
+    (void)query;
     const Cascade *cascade = state;
     Contours contours = find_contours_upside_down(&cascade->network, photo, arena);
-    return cascade_hierarchy(cascade, contours, photo, arena);
+    return merger_hierarchy(&cascade->merger, fragments_find(contours, photo, arena), arena);
 }
 
 const EdgeDetector *cascade_upside_down(const EdgeDetector *detector, Arena *arena) {

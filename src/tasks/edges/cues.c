@@ -1,4 +1,4 @@
-#include "tasks/edges/light/cues.h"
+#include "tasks/edges/cues.h"
 
 #include "base/numeric.h"
 
@@ -141,23 +141,20 @@ static void put_alignment(Writer *writer, const Tile *small, const Tile *large) 
     put(writer, MIN(MIN(small->left, 1 - small->right), MIN(small->top, 1 - small->bottom)));
 }
 
-float *arc_cues(Mosaic mosaic, Arena *arena) {
-    float *rows = NEW(arena, float, (size_t)mosaic.arc_count *ARC_DIMS);
+float *arc_cues(Mosaic mosaic, int dims, Arena *arena) {
+    float *rows = NEW(arena, float, (size_t)mosaic.arc_count *dims);
     const Summary *summaries = summarise(mosaic, arena);
-    Writer writer = {rows};
     for (int i = 0; i < mosaic.arc_count; i++) {
         const Arc *arc = &mosaic.arcs[i];
-        int small = arc->tiles.first, large = arc->tiles.second;
-        if (mosaic.tiles[small].sums[TILE_AREA] > mosaic.tiles[large].sums[TILE_AREA]) {
-            small = arc->tiles.second;
-            large = arc->tiles.first;
-        }
+        IdPair sides = arc_sides(mosaic, i);
+        int small = sides.first, large = sides.second;
+        Writer writer = {rows + (size_t)i * dims};
         put_arc(&writer, arc);
         put_tile(&writer, arc, &mosaic.tiles[small], &summaries[small]);
         put_tile(&writer, arc, &mosaic.tiles[large], &summaries[large]);
         put_likeness(&writer, &summaries[small], &summaries[large]);
         put_alignment(&writer, &mosaic.tiles[small], &mosaic.tiles[large]);
+        assert(writer.next == rows + (size_t)i * dims + ARC_DIMS);
     }
-    assert(writer.next == rows + (size_t)mosaic.arc_count * ARC_DIMS);
     return rows;
 }

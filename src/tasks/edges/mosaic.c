@@ -1,4 +1,4 @@
-#include "tasks/edges/light/mosaic.h"
+#include "tasks/edges/mosaic.h"
 
 #include "base/numeric.h"
 
@@ -110,14 +110,19 @@ Mosaic mosaic_new(Regions regions, const Outlines *outlines, const Contours *con
         Arc side = measure_crack(contours, lab, outlines->cracks.items[i]);
         add_arc(&arcs[outlines->cracks.items[i].border], &side);
     }
-    return (Mosaic){regions.count, arc_count, tiles, arcs};
+    return (Mosaic){regions.count, arc_count, tiles, arcs, 0, NULL};
 }
 
 Mosaic mosaic_grouped(Mosaic mosaic, const int32_t *groups, int count, int32_t *arc_places,
                       Arena *arena) {
     Tile *tiles = empty_tiles(count, arena);
-    for (int i = 0; i < mosaic.tile_count; i++)
+    size_t width = mosaic.trait_count;
+    float *traits = NEW_ZERO(arena, float, count *width);
+    for (int i = 0; i < mosaic.tile_count; i++) {
         add_tile(&tiles[groups[i]], &mosaic.tiles[i]);
+        if (width)
+            add_scaled(traits + groups[i] * width, mosaic.traits + i * width, 1, width);
+    }
     Arc *arcs = NEW_ZERO(arena, Arc, mosaic.arc_count);
     PairTable table = {.arena = arena};
     for (int i = 0; i < mosaic.arc_count; i++) {
@@ -129,7 +134,14 @@ Mosaic mosaic_grouped(Mosaic mosaic, const int32_t *groups, int count, int32_t *
             add_arc(&arcs[arc_places[i]], arc);
         }
     }
-    return (Mosaic){count, (int)table.pairs.count, tiles, arcs};
+    return (Mosaic){count, (int)table.pairs.count, tiles, arcs, mosaic.trait_count, traits};
+}
+
+IdPair arc_sides(Mosaic mosaic, int arc) {
+    IdPair sides = mosaic.arcs[arc].tiles;
+    return mosaic.tiles[sides.first].sums[TILE_AREA] > mosaic.tiles[sides.second].sums[TILE_AREA]
+               ? (IdPair){sides.second, sides.first}
+               : sides;
 }
 
 Adjacency mosaic_adjacency(Mosaic mosaic, const float *values, Arena *arena) {

@@ -1,39 +1,30 @@
-#include "train/edges/light/rounds.h"
+#include "train/edges/rounds.h"
 
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "learn/boost.h"
-#include "tasks/edges/light/cues.h"
-#include "train/edges/examples.h"
-#include "train/edges/light/contours.h"
 
 #include <string.h>
 
-enum { PART_TILES, PART_ARCS, PART_MAJORITIES };
+enum { PART_TILES, PART_ARCS, PART_TRAITS, PART_MAJORITIES };
 /* A round learns from about this many rows, however many samples there are. */
 enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
 
-typedef struct {
-    const Network *network;
-    FoldSet seen; /* by the network */
-} Extraction;
-
 static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
-    const Extraction *extraction = context;
+    const FragmentSource *source = context;
     MaskedPhoto masked;
     if (!masked_photo_read(sample, scratch, &masked, error))
         return false;
     if (!masked.truth.ids)
         return true;
-    Contours contours = in_folds(extraction->seen, origin)
-                            ? find_contours_upside_down(extraction->network, masked.photo, scratch)
-                            : find_contours(extraction->network, masked.photo, scratch);
-    Fragments fragments = cascade_fragments(contours, masked.photo, scratch);
+    Fragments fragments = source->find(source->context, &masked, origin, scratch);
     Mosaic mosaic = fragments.mosaic;
     record->parts[PART_TILES] = (Bytes){mosaic.tiles, mosaic.tile_count * sizeof(Tile)};
     record->parts[PART_ARCS] = (Bytes){mosaic.arcs, mosaic.arc_count * sizeof(Arc)};
+    record->parts[PART_TRAITS] =
+        (Bytes){mosaic.traits, sizeof(float) * mosaic.tile_count * mosaic.trait_count};
     record->parts[PART_MAJORITIES] =
         (Bytes){true_majorities(sample, masked.truth, fragments.regions, scratch),
                 mosaic.tile_count * sizeof(Majority)};
@@ -42,8 +33,14 @@ static bool keep_mosaic(const void *context, const Sample *sample, Origin origin
 
 static Mosaic kept_mosaic(const Record *record) {
     Bytes tiles = record->parts[PART_TILES], arcs = record->parts[PART_ARCS];
-    return (Mosaic){(int)(tiles.size / sizeof(Tile)), (int)(arcs.size / sizeof(Arc)), tiles.data,
-                    arcs.data};
+    Bytes traits = record->parts[PART_TRAITS];
+    size_t count = tiles.size / sizeof(Tile);
+    return (Mosaic){(int)count,
+                    (int)(arcs.size / sizeof(Arc)),
+                    tiles.data,
+                    arcs.data,
+                    (int)(traits.size / sizeof(float) / MAX(count, 1)),
+                    traits.data};
 }
 
 static Majority *merged_majorities(const Majority *first, int count, const Merging *merging,
@@ -62,7 +59,7 @@ static Majority *merged_majorities(const Majority *first, int count, const Mergi
 }
 
 typedef struct {
-    const Cascade *cascade;
+    const Merger *merger;
     const Record *records;
     int round;
     RowBlock *blocks;
@@ -77,7 +74,7 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
     Mosaic first = kept_mosaic(record);
     if (!first.arc_count)
         return true;
-    Merging merging = cascade_merge(round->cascade, first, round->round, scratch);
+    Merging merging = merger_run(round->merger, first, round->round, scratch);
     Mosaic mosaic = merging.mosaic;
     const Majority *majorities =
         merged_majorities(record->parts[PART_MAJORITIES].data, first.tile_count, &merging, scratch);
@@ -89,29 +86,31 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
                                            mosaic.tiles[tiles.second].sums[TILE_AREA]},
                                  mosaic.arcs[i].sums[ARC_LENGTH]);
     }
-    LabelledBorders borders = {labels, arc_cues(mosaic, scratch), mosaic.arc_count, ARC_DIMS};
+    const CueSet *cues = round->merger->cues;
+    LabelledBorders borders = {labels, cues->describe(mosaic, cues->dims, scratch),
+                               mosaic.arc_count, cues->dims};
     *block = borders_draw(borders, block->origin, block->count, round->storage[sample]);
     return true;
 }
 
 static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, Error *error) {
     SCOPED Arena rows = team_bulk_arena(job->team);
+    int dims = round->merger->cues->dims;
     size_t most = MAX(ROUND_ROWS / job->total, LEAST_SAMPLE_ROWS);
     round->blocks = NEW(&rows, RowBlock, job->count);
     round->storage = NEW(&rows, float *, job->count);
     for (size_t i = 0; i < job->count; i++) {
         size_t count = MIN(most, (size_t)kept_mosaic(&round->records[i]).arc_count);
         round->blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
-        round->storage[i] = NEW(&rows, float, (ARC_DIMS + 2) * count);
+        round->storage[i] = NEW(&rows, float, (dims + 2) * count);
     }
     return team_agree(job->team, parallel_for(job->count, fill_block, round, error), error) &&
-           boost_bin(job->team, &(Rows){round->blocks, job->count, ARC_DIMS}, bulk, binned, error);
+           boost_bin(job->team, &(Rows){round->blocks, job->count, dims}, bulk, binned, error);
 }
 
-static bool train_round(Job *job, const Record *records, int index, Cascade *cascade,
-                        Error *error) {
+static bool train_round(Job *job, const Record *records, int index, Merger *merger, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
-    Round round = {.cascade = cascade, .records = records, .round = index};
+    Round round = {.merger = merger, .records = records, .round = index};
     BoostSettings settings =
         boost_defaults(arena_printf(job->arena, "merging trees %d", index + 1), LOSS_LOGISTIC);
     settings.trees = 120;
@@ -125,20 +124,18 @@ static bool train_round(Job *job, const Record *records, int index, Cascade *cas
     BoostResult result = {0};
     bool ok = bin_round(job, &round, &bulk, &binned, error) &&
               boost_train(job->team, binned, job->tuning, &settings, job->arena, &result, error);
-    cascade->forests[index] = result.forest;
+    merger->forests[index] = result.forest;
     return ok;
 }
 
-bool rounds_train(Job *job, Cascade *cascade, Error *error) {
-    const Network *network = &cascade->network;
+bool rounds_train(Job *job, FragmentSource source, const CueSet *cues, Merger *merger,
+                  Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
-    size_t weight_bytes = network_offset(network, network->layer_count) * sizeof(float);
-    Extraction extraction = {network, job->tuning.fit};
-    Pass pass = {"small regions", keep_mosaic, &extraction,
-                 hash_bytes(extraction.seen, network->weights, weight_bytes), true};
+    Pass pass = {"small regions", keep_mosaic, &source, source.fingerprint, source.uses_fold};
+    merger->cues = cues;
     const Record *records;
     bool ok = job_extract(job, &pass, &bulk, &records, error);
-    for (int round = 0; ok && round < CASCADE_ROUNDS; round++)
-        ok = train_round(job, records, round, cascade, error);
+    for (int round = 0; ok && round < MERGER_ROUNDS; round++)
+        ok = train_round(job, records, round, merger, error);
     return ok;
 }

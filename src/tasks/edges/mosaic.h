@@ -4,7 +4,7 @@
 
 #include "image/colour.h"
 #include "regions/watershed.h"
-#include "tasks/edges/light/contours.h"
+#include "tasks/edges/contour_maps.h"
 
 typedef enum {
     TILE_AREA,
@@ -52,6 +52,9 @@ typedef struct {
     int tile_count, arc_count;
     const Tile *tiles;
     const Arc *arcs;
+    /* Further sums that a method keeps for each tile: tile_count x trait_count. */
+    int trait_count;
+    const float *traits;
 } Mosaic;
 
 /* Arcs are numbered as the borders of `outlines`. The arena owns the results, here and below. */
@@ -61,6 +64,9 @@ Mosaic mosaic_new(Regions regions, const Outlines *outlines, const Contours *con
 /* The mosaic of `count` groups of tiles. Sets each arc's place in it, or -1 within a group. */
 Mosaic mosaic_grouped(Mosaic mosaic, const int32_t *groups, int count, int32_t *arc_places,
                       Arena *arena);
+
+/* An arc's tiles, the smaller first. */
+IdPair arc_sides(Mosaic mosaic, int arc);
 
 /* With a value for each arc. */
 Adjacency mosaic_adjacency(Mosaic mosaic, const float *values, Arena *arena);

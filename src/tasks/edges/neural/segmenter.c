@@ -1,0 +1,55 @@
+#include "tasks/edges/neural/segmenter.h"
+
+#include "tasks/edges/neural/traits.h"
+
+#include <string.h>
+
+bool neural_edges_load(Section section, int variant, Arena *arena, const void **state,
+                       Error *error) {
+    (void)variant;
+    NeuralEdges *edges = NEW(arena, NeuralEdges, 1);
+    *state = edges;
+    return neural_load(section, arena, &edges->model, error) &&
+           merger_load(section, &NEURAL_CUES, arena, &edges->merger, error);
+}
+
+void neural_edges_save(const void *state, Section section) {
+    merger_save(&((const NeuralEdges *)state)->merger, section);
+}
+
+static Tensor nearest_cells(Tensor cells, int width, int height, Arena *arena) {
+    if (cells.width == width && cells.height == height)
+        return cells;
+    Tensor resized = tensor_unset(width, height, LANES, arena);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            memcpy(tensor_cell(resized, x, y),
+                   tensor_cell(cells, (2 * x + 1) * cells.width / (2 * width),
+                               (2 * y + 1) * cells.height / (2 * height)),
+                   LANES * sizeof(float));
+    return resized;
+}
+
+static Plane log_odds_at(Tensor cells, int channel, Image photo, Arena *arena) {
+    return plane_resize(contour_channel(cells, channel, 2 * cells.width, 2 * cells.height, arena),
+                        photo.width, photo.height, arena);
+}
+
+Fragments neural_fragments(const NeuralEdges *edges, const Query *query, Image photo,
+                           Arena *arena) {
+    NeuralPass *pass = neural_pass(&edges->model, query, arena);
+    Tensor cells = neural_contours(pass)->value;
+    Contours log_odds = {
+        log_odds_at(cells, CHANNEL_ON_BOUNDARY, photo, arena),
+        log_odds_at(cells, CHANNEL_NEAR_BOUNDARY, photo, arena),
+        nearest_cells(cells, (photo.width + 1) / 2, (photo.height + 1) / 2, arena)};
+    Fragments fragments = fragments_find(contours_from_log_odds(log_odds, arena), photo, arena);
+    fragments.mosaic.trait_count = TRAITS;
+    fragments.mosaic.traits = region_traits(pass, fragments.regions, arena);
+    return fragments;
+}
+
+Hierarchy neural_edges_detect(const void *state, const Query *query, Image photo, Arena *arena) {
+    const NeuralEdges *edges = state;
+    return merger_hierarchy(&edges->merger, neural_fragments(edges, query, photo, arena), arena);
+}

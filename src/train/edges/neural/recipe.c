@@ -1,0 +1,44 @@
+#include "train/edges/neural/recipe.h"
+
+#include "base/random.h"
+#include "tasks/edges/neural/segmenter.h"
+#include "tasks/edges/neural/traits.h"
+#include "train/edges/rounds.h"
+#include "train/edges/threshold.h"
+#include "train/neural/fit.h"
+
+bool edges_neural_can_use(const void *settings, const Sample *sample) {
+    return has_mask(settings, sample);
+}
+
+static Fragments find_fragments(const void *edges, const MaskedPhoto *masked, Origin origin,
+                                Arena *arena) {
+    (void)origin;
+    return neural_fragments(edges, &masked->query, masked->photo, arena);
+}
+
+bool edges_neural_finish(Job *job, const void *settings, Section section, Error *error) {
+    (void)settings;
+    NeuralEdges edges;
+    if (!neural_load(section, job->arena, &edges.model, error))
+        return false;
+    FragmentSource source = {find_fragments, &edges, section_hash(section_root(section)), false};
+    return rounds_train(job, source, &NEURAL_CUES, &edges.merger, error) &&
+           edges_finish(job, "neural", &edges, section, error);
+}
+
+static bool train(Job *job, const Method *method, const void *settings, Section model,
+                  Error *error) {
+    (void)method;
+    return neural_fit(job, settings, LEARNS_CONTOURS, model, error) &&
+           edges_neural_finish(job, settings, model, error);
+}
+
+static bool check(const Method *method, const void *settings, Error *error) {
+    (void)method;
+    return ((const NeuralSettings *)settings)->init ||
+           fail_usage(error, "neural needs --init, with an encoder's folder or a neural model");
+}
+
+const Recipe NEURAL_EDGES_RECIPE = {
+    train, edges_neural_can_use, {NEURAL_OPTIONS}, sizeof(NeuralSettings), .check = check};
