@@ -95,16 +95,17 @@ static Dense stored_layer(const StoredLayers *stored, size_t index) {
 static void choose_smoothing(Matrix weights, const float *peaks, float *smoothing) {
     const float least = 1e-6F;
     for (size_t k = 0; k < weights.columns; k++)
-        smoothing[k] = least;
+        smoothing[k] = least * least;
     for (size_t j = 0; j < weights.rows; j++) {
         const float *row = matrix_row(weights, j);
         /* Each output has a scale of its own, so only a weight's share of that counts. */
-        float factor = 1 / (sqrtf(dot(row, row, weights.columns)) + least);
+        float factor = 1 / (dot(row, row, weights.columns) + least * least);
         for (size_t k = 0; k < weights.columns; k++)
-            smoothing[k] = MAX(smoothing[k], fabsf(row[k]) * factor);
+            smoothing[k] += row[k] * row[k] * factor;
     }
+    /* A third of the way to equal ranges leaves less error than SmoothQuant's half. */
     for (size_t k = 0; k < weights.columns; k++)
-        smoothing[k] = peaks ? sqrtf(smoothing[k] / MAX(peaks[k], 0.01F)) : 1;
+        smoothing[k] = peaks ? cbrtf(smoothing[k] / MAX(peaks[k], 0.01F)) : 1;
 }
 
 static void quantise(FloatLayer layer, const float *peaks, Dense stored, Arena *scratch) {

@@ -1,0 +1,81 @@
+/* The encoder and its products, for tests and benchmarks. */
+#include "shim.h"
+
+#include "base/numeric.h"
+#include "base/progress.h"
+#include "model/transformer/pretrained.h"
+#include "train/neural/student.h"
+
+#include <omp.h>
+#include <string.h>
+
+static bool open_encoder(const char *path, bool in_floats, Arena *arena, Encoder *encoder) {
+    Error error;
+    EncoderWeights weights;
+    NeuralModel model;
+    if (neural_model_read(path, arena, &(Section){0}, &model, &error)) {
+        *encoder = model.encoder;
+        return true;
+    }
+    if (!pretrained_read(path, arena, &weights, &error))
+        return false;
+    *encoder = encoder_pack(&weights, in_floats ? PRECISION_FLOAT : kernels()->real, arena);
+    return true;
+}
+
+/* Of a neural model's encoder, or of an encoder's folder. Returns how many floats it wrote. */
+double shim_encoder_features(const char *path, int in_floats, uint8_t *rgb, int width, int height,
+                             float *features) {
+    SCOPED Arena arena = {0};
+    Encoder encoder;
+    if (!open_encoder(path, in_floats, &arena, &encoder))
+        return 0;
+    Matrix found = encoder_forward(&encoder, (Image){width, height, rgb}, NULL, &arena);
+    memcpy(features, found.values, found.rows * found.columns * sizeof *features);
+    return (double)(found.rows * found.columns);
+}
+
+/* The best of `repeats`. */
+double shim_encoder_seconds(const char *path, uint8_t *rgb, int width, int height, int threads,
+                            int repeats) {
+    SCOPED Arena arena = {0};
+    Encoder encoder;
+    if (!open_encoder(path, false, &arena, &encoder))
+        return NAN;
+    int usual = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    double best = INFINITY;
+    for (ArenaMark mark = arena_mark(&arena); repeats--; arena_rewind(&arena, mark)) {
+        double began = clock_seconds();
+        encoder_forward(&encoder, (Image){width, height, rgb}, NULL, &arena);
+        best = fmin(best, clock_seconds() - began);
+    }
+    omp_set_num_threads(usual);
+    return best;
+}
+
+/* Operations a second of one product, in bytes or in the CPU's real precision. With `narrows`, the
+ * left side starts as floats. */
+double shim_multiply_rate(int in_bytes, int rows, int depth, int columns, int narrows) {
+    SCOPED Arena arena = {0};
+    Precision precision = in_bytes ? PRECISION_BYTE : kernels()->real;
+    Matrix left = matrix_zeroed(rows, depth, &arena);
+    Multiplication job = {operand_new(precision, rows, depth, &arena),
+                          packed_new(precision, depth, columns, &arena),
+                          .result = matrix_new(rows, columns, &arena)};
+    kernels()->narrow(left, NULL, job.left);
+    double best = INFINITY;
+    for (double began = clock_seconds(), now = began; now < began + 0.1; now = clock_seconds()) {
+        if (narrows)
+            kernels()->narrow(left, NULL, job.left);
+        kernels()->multiply(&job);
+        best = fmin(best, clock_seconds() - now);
+    }
+    return 2. * rows * depth * columns / best;
+}
+
+/* The name of a table of kernels that this CPU runs, or 0 past the last. */
+double shim_kernels_name(int index, char *name) {
+    const Kernels *table = kernels_available(index);
+    return table && memcpy(name, table->name, strlen(table->name) + 1);
+}

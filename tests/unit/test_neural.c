@@ -1,0 +1,203 @@
+/* The neural method's gradients, against finite differences. */
+#include "train/depth/neural/loss.h"
+#include "train/depth/neural/sides.h"
+#include "train/neural/student.h"
+#include "unit.h"
+
+static const EncoderShape SHAPE = {32, 48, 2, 3, 4, 3, 1e-6F};
+
+static void randomise(float *values, size_t count, double spread, Random *random) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)(spread * random_normal(random));
+}
+
+static void randomise_layer(FloatLayer layer, double gain, Random *random) {
+    Matrix weights = layer.weights;
+    randomise(weights.values, weights.rows * weights.columns, gain / sqrt((double)weights.columns),
+              random);
+    randomise(layer.bias, weights.rows, 0.1, random);
+}
+
+/* With every weight away from zero, so that every path carries a slope. */
+static Student random_student(Precision precision, Arena *arena) {
+    Random random = {1};
+    EncoderWeights frozen = encoder_weights_new(SHAPE, arena);
+    randomise_layer(frozen.embedding, 0.02, &random);
+    randomise(frozen.class_token, SHAPE.width, 1, &random);
+    randomise(frozen.positions, 9 * (size_t)SHAPE.width, 0.5, &random);
+    for (int i = 0; i < SHAPE.blocks * BLOCK_LAYERS; i++)
+        randomise_layer(frozen.blocks[i / BLOCK_LAYERS][i % BLOCK_LAYERS], 1, &random);
+    Student student = student_new(frozen, NULL, precision, 2, arena);
+    for (size_t i = 0; i < student.size; i++)
+        student.weights[i] +=
+            (float)((i < student.adapted.size ? 0.1 : 0.02) * random_normal(&random));
+    return student;
+}
+
+static Image random_photo(Arena *arena) {
+    Image photo = image_new(arena, 60, 50);
+    Random random = {3};
+    for (size_t i = 0; i < 3 * PIXELS(photo); i++)
+        photo.rgb[i] = (uint8_t)random_bits(&random);
+    return photo;
+}
+
+/* A fixed random combination of all the outputs. More tokens than a band holds, and an odd number.
+ */
+static double probe(Student *student, float *gradient, Arena *arena) {
+    ArenaMark mark = arena_mark(arena);
+    student_prepare(student, arena);
+    EncoderTrace trace = {.first_block = student->adapted.first_block};
+    NeuralPass *pass = neural_begin(&student->model, random_photo(arena), (Size){10, 8},
+                                    gradient ? &trace : NULL, arena);
+    Node *outputs[] = {neural_globals(pass), neural_surface(pass), neural_outlines(pass),
+                       neural_contours(pass)};
+    Random random = {4};
+    double sum = 0;
+    for (size_t k = 0; k < COUNT_OF(outputs); k++) {
+        Tensor slope = node_slope(&pass->graph, outputs[k]);
+        for (size_t i = 0; i < tensor_size(slope); i++) {
+            slope.values[i] = (float)((random_between(&random, -1, 1) + (double)(i % 3) / 8) /
+                                      sqrt((double)tensor_size(slope)));
+            sum += (double)slope.values[i] * outputs[k]->value.values[i];
+        }
+    }
+    if (gradient)
+        student_backward(student, pass, &trace, gradient);
+    arena_rewind(arena, mark);
+    return sum;
+}
+
+/* Each matrix is moved along its own gradient, where a wrong size shows; and along that with half
+ * of its entries dropped, where a wrong direction does. */
+static void every_matrix_has_the_gradient_of_finite_differences(void **state) {
+    Student student = random_student(PRECISION_FLOAT, *state);
+    float *gradient = NEW(*state, float, student.size);
+    const float *usual = NEW_COPY(*state, float, student.weights, student.size);
+    probe(&student, gradient, *state);
+    Random random = {5};
+    for (size_t group = 0, first = 0, count; group < student.groups.count;
+         group++, first += count) {
+        count = student.groups.items[group].rows * student.groups.items[group].columns;
+        float *direction = NEW_COPY(*state, float, gradient + first, count);
+        for (size_t i = 0; i < count; i++)
+            direction[i] *= (float)random_below(&random, 2);
+        double length = sqrt((double)dot(direction, direction, count)), sides[2];
+        assert_true(length > 0.01);
+        const double distance = 0.004;
+        for (int side = 0; side < 2; side++) {
+            add_scaled(student.weights + first, direction,
+                       (float)((side ? distance : -distance) / length), count);
+            sides[side] = probe(&student, NULL, *state);
+            memcpy(student.weights, usual, student.size * sizeof *usual);
+        }
+        assert_near((sides[1] - sides[0]) / (2 * distance) / length, 1, 0.03);
+    }
+}
+
+static void the_quick_precision_gives_nearly_the_same_gradient(void **state) {
+    Student exact = random_student(PRECISION_FLOAT, *state),
+            quick = random_student(kernels()->real, *state);
+    float *wanted = NEW(*state, float, exact.size), *found = NEW(*state, float, exact.size);
+    probe(&exact, wanted, *state);
+    probe(&quick, found, *state);
+    add_scaled(found, wanted, -1, exact.size);
+    assert_true(dot(found, found, exact.adapted.size) <
+                0.01 * dot(wanted, wanted, exact.adapted.size));
+}
+
+static void merged_adapters_in_bytes_give_the_trained_features(void **state) {
+    Student student = random_student(PRECISION_FLOAT, *state);
+    student.model.tokens = 20;
+    student_prepare(&student, *state);
+    Image picture = image_resize(random_photo(*state), 20, 16, *state);
+    Matrix trained = encoder_forward(&student.model.encoder, picture, NULL, *state);
+    size_t count = input_peak_count(SHAPE);
+    float *peaks = NEW(*state, float, count);
+    for (size_t i = 0; i < count; i++)
+        peaks[i] = (float)(2 + i % 3);
+    Section file = model_file_new(*state);
+    student_save(&student, peaks, file);
+    NeuralModel stored;
+    assert_true(neural_load(file, *state, &stored, &(Error){0}));
+    EncoderWeights unpacked = encoder_unpack(&stored.encoder, *state);
+    Encoder reopened = encoder_pack(&unpacked, PRECISION_FLOAT, *state);
+    const Encoder *encoders[] = {&stored.encoder, &reopened};
+    for (size_t i = 0; i < COUNT_OF(encoders); i++) {
+        Matrix found = encoder_forward(encoders[i], picture, NULL, *state);
+        count = found.rows * found.columns;
+        add_scaled(found.values, trained.values, -1, count);
+        assert_near(sqrt(dot(found.values, found.values, count) / (double)count), 0, 0.05);
+    }
+}
+
+/* A slanted wall, with a nearer one over its left half. */
+static Plane two_walls(int width, int height, Arena *arena) {
+    Plane log_depth = plane_new(arena, width, height);
+    for (size_t i = 0; i < PIXELS(log_depth); i++) {
+        int x = (int)(i % width);
+        log_depth.values[i] = -logf((x < width / 2 ? 0.6F : 0.3F) + 0.001F * (float)x);
+    }
+    return log_depth;
+}
+
+static void sides_lie_beside_jumps_and_not_on_slopes(void **state) {
+    JumpSides sides = jump_sides(two_walls(64, 9, *state), *state);
+    for (int x = 0; x < 64; x++) {
+        float weight = sides.weight.values[4 * 64 + x];
+        if (x >= 29 && x < 35)
+            assert_near(weight * sides.side.values[4 * 64 + x], x < 32 ? -1 : 1, 0.01);
+        if (x < 22 || x >= 42)
+            assert_near(weight, 0, 0);
+    }
+}
+
+static void the_loss_has_the_slopes_of_finite_differences(void **state) {
+    Student student = random_student(PRECISION_FLOAT, *state);
+    student_prepare(&student, *state);
+    for (int kind = 0; kind < 4; kind++) {
+        NeuralRecord record = {.has_map_depths = kind < 2,
+                               .is_relative = kind == 1,
+                               .has_camera = true,
+                               .mean_log_depth = 3};
+        TrainingView view = {&record,
+                             random_photo(*state),
+                             {4, 3},
+                             two_walls(32, 24, *state),
+                             plane_new(*state, 32, 24),
+                             .log_focal = 0.2F};
+        for (size_t i = 0; i < PIXELS(view.sky); i++) {
+            view.sky.values[i] = i % 5 ? (float)(i < 40) : NAN;
+            if (kind == 3 || (kind == 2 ? i % 50 : i % 7 == 0))
+                view.log_depth.values[i] = NAN;
+        }
+        NeuralPass *pass = neural_begin(&student.model, view.photo, view.grid, NULL, *state);
+        depth_loss(pass, &view, &(Random){0});
+        Tensor surface = neural_surface(pass)->value;
+        const float *slopes =
+            NEW_COPY(*state, float, neural_surface(pass)->slope.values, tensor_size(surface));
+        for (int channel = MAP_MIDDLE; channel <= MAP_SKY; channel += MAP_SKY) {
+            double sides[2], expected = 0;
+            for (int side = 0; side < 2; side++) {
+                for (size_t i = channel; i < tensor_size(surface); i += LANES) {
+                    float change = 1e-4F * (float)(1 + (slopes[i] > 0));
+                    surface.values[i] += side ? 2 * change : -change;
+                    expected += side ? 2. * change * slopes[i] : 0;
+                }
+                sides[side] = depth_loss(pass, &view, &(Random){0});
+            }
+            assert_near((sides[1] - sides[0]) / expected, 1, 0.05);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(every_matrix_has_the_gradient_of_finite_differences),
+        ARENA_TEST(the_quick_precision_gives_nearly_the_same_gradient),
+        ARENA_TEST(merged_adapters_in_bytes_give_the_trained_features),
+        ARENA_TEST(sides_lie_beside_jumps_and_not_on_slopes),
+        ARENA_TEST(the_loss_has_the_slopes_of_finite_differences),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
