@@ -2,12 +2,14 @@
 
 #include "base/numeric.h"
 #include "tasks/camera.h"
+#include "tasks/scale/neural/probes.h"
 #include "tasks/scale/published/mixture.h"
 #include "tasks/scale/score.h"
 #include "tasks/scene/light/estimator.h"
 
 static const SceneMethod METHODS[] = {
     {"fisher", fisher_load, fisher_estimate},
+    {"neural", scale_neural_load, scale_neural_estimate},
     {"mixture", mixture_method_load, mixture_method_estimate},
     {0},
 };
@@ -33,33 +35,37 @@ static bool load(Section model, Arena *arena, const void **result, Error *error)
 }
 
 /* Scale selection: an object at the mean depth, and at one sigma beyond it and before it. */
-static void add_object(const ScalePredictor *predictor, const Query *query, double level,
-                       double sigma, json_t *answer) {
+static void add_object(const ScalePredictor *predictor, const Query *query, SceneEstimate scene,
+                       json_t *answer) {
     Camera camera =
         camera_resolve(query->camera, query->width, query->height, predictor->field_of_view);
-    double pixels = sqrt(camera.fx * camera.fy) * query->object_size / pow(10, level);
+    if (scene.focal)
+        camera = (Camera){scene.focal, scene.focal, camera.cx, camera.cy, FOCAL_ESTIMATED};
+    double pixels = sqrt(camera.fx * camera.fy) * query->object_size / pow(10, scene.level);
     json_object_set_new(answer, "object",
                         json_pack("{s:f, s:f, s:[f, f]}", "metres", query->object_size, "pixels",
-                                  pixels, "range", pixels / pow(10, sigma),
-                                  pixels * pow(10, sigma)));
+                                  pixels, "range", pixels / pow(10, scene.sigma),
+                                  pixels * pow(10, scene.sigma)));
     json_object_set_new(answer, "camera", camera_json(camera));
 }
 
 static bool predict(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,
                     Error *error) {
     const ScalePredictor *predictor = opaque;
-    SceneEstimate estimate = scene_predict(&predictor->scene, query->photo, arena);
+    SceneEstimate estimate = scene_predict(&predictor->scene, query, arena);
     if (!isfinite(estimate.level + estimate.sigma + estimate.natural))
         return fail(error, "the model gives no finite answer");
     /* A linear regression runs wild on a photograph unlike any that it has seen. */
-    double level = CLAMP(estimate.level, predictor->least_level, predictor->most_level);
-    double sigma = MIN(estimate.sigma, MOST_LEVEL);
-    json_t *answer =
-        json_keep(arena, json_pack("{s:f, s:f, s:s, s:f}", "mean_depth", pow(10, level), "sigma",
-                                   sigma, "kind", scene_kind_name(likelier_kind(estimate.natural)),
-                                   "natural", estimate.natural));
+    estimate.level = estimate.follows_lens
+                         ? CLAMP(estimate.level, -MOST_LEVEL, MOST_LEVEL)
+                         : CLAMP(estimate.level, predictor->least_level, predictor->most_level);
+    estimate.sigma = MIN(estimate.sigma, MOST_LEVEL);
+    json_t *answer = json_keep(
+        arena, json_pack("{s:f, s:f, s:s, s:f}", "mean_depth", pow(10, estimate.level), "sigma",
+                         estimate.sigma, "kind", scene_kind_name(likelier_kind(estimate.natural)),
+                         "natural", estimate.natural));
     if (query->object_size > 0)
-        add_object(predictor, query, level, sigma, answer);
+        add_object(predictor, query, estimate, answer);
     *prediction = (Prediction){.json = answer};
     return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tasks/scene/classes.h"
+#include "tasks/task.h"
 
 /* A photograph needs no more pixels than this, and may have any number. */
 enum { SCENE_LEAST_PIXELS = 224 * 224 };
@@ -13,6 +14,8 @@ typedef struct {
     double level, sigma;   /* log10 of the mean depth in metres; 68% of truths lie within sigma */
     double natural;        /* the probability that the kind is natural */
     const double *classes; /* a probability for each class */
+    bool follows_lens;     /* the level goes with the focal length, beyond any training range */
+    double focal;          /* in pixels, if the method estimated it; else 0 */
 } SceneEstimate;
 
 static inline SceneKind likelier_kind(double natural) {
@@ -23,11 +26,13 @@ static inline SceneKind likelier_kind(double natural) {
 typedef bool SceneLoader(Section model, Arena *arena, const void **state, ClassNames *classes,
                          Error *error);
 
+typedef SceneEstimate SceneEstimator(const void *state, const Query *query, Arena *arena);
+
 /* A table ends with a zeroed SceneMethod. */
 typedef struct {
     const char *name;
     SceneLoader *load;
-    SceneEstimate (*estimate)(const void *state, Image photo, Arena *arena);
+    SceneEstimator *estimate;
 } SceneMethod;
 
 typedef struct {
@@ -40,7 +45,7 @@ typedef struct {
 bool scene_predictor_load(const SceneMethod *methods, Section model, Arena *arena,
                           ScenePredictor *predictor, Error *error);
 
-static inline SceneEstimate scene_predict(const ScenePredictor *predictor, Image photo,
+static inline SceneEstimate scene_predict(const ScenePredictor *predictor, const Query *query,
                                           Arena *arena) {
-    return predictor->method->estimate(predictor->state, photo, arena);
+    return predictor->method->estimate(predictor->state, query, arena);
 }

@@ -2,11 +2,13 @@
 
 #include "model/softmax.h"
 #include "tasks/scene/light/estimator.h"
+#include "tasks/stage/neural/probe.h"
 #include "tasks/stage/published/classifiers.h"
 #include "tasks/stage/score.h"
 
 static const SceneMethod METHODS[] = {
     {"fisher", fisher_load, fisher_estimate},
+    {"neural", stage_neural_load, stage_neural_estimate},
     {"svm", stage_svm_load, stage_svm_estimate},
     {"knn", stage_knn_load, stage_knn_estimate},
     {0},
@@ -30,7 +32,7 @@ static bool predict(const void *opaque, const Query *query, Arena *arena, Predic
                     Error *error) {
     const StagePredictor *predictor = opaque;
     ClassNames classes = predictor->scene.classes;
-    const double *chances = scene_predict(&predictor->scene, query->photo, arena).classes;
+    const double *chances = scene_predict(&predictor->scene, query, arena).classes;
     json_t *scores = json_keep(arena, json_object());
     for (int c = 0; c < classes.count; c++) {
         if (!isfinite(chances[c]))

@@ -16,9 +16,12 @@ bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch
     if (!sample_mean_depth(sample, scratch, &metres, error))
         return false;
     SceneTruth *truth = NEW(scratch, SceneTruth, 1);
-    *truth = (SceneTruth){log10(metres), sample->notes.depth_rank,
+    *truth = (SceneTruth){log10(metres),
+                          sample->notes.depth_rank,
                           camera_field_of_view(sample->camera, sample->width, sample->height),
-                          sample->notes.kind, NO_CLASS};
+                          sample->notes.kind,
+                          NO_CLASS,
+                          label && sample_has_class(sample, label)};
     if (fabs(truth->level) > MOST_LEVEL)
         return fail(error, "%s: a mean depth of %g m is out of range", sample->key, metres);
     record->parts[PART_TRUTH] = (Bytes){truth, sizeof *truth};

@@ -11,7 +11,8 @@ typedef struct {
     double rank;          /* `depth_rank`, or NaN */
     double field_of_view; /* as camera_field_of_view gives it */
     SceneKind kind;
-    int class_index;
+    int class_index; /* NO_CLASS also for a class that training never saw */
+    bool has_class;
 } SceneTruth;
 
 typedef struct {

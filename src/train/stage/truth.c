@@ -15,7 +15,7 @@ bool stage_can_use(const void *settings, const Sample *sample) {
 void stage_save_label(Job *job, const char *label, const SceneTruths *truths, Section model) {
     int64_t counts[MOST_CLASSES] = {0};
     for (size_t i = 0; i < job->count; i++)
-        if (in_folds(TRAINING_FOLDS, job->origins[i]))
+        if (in_folds(TRAINING_FOLDS, job->origins[i]) && truths->items[i].class_index != NO_CLASS)
             counts[truths->items[i].class_index]++;
     job->team->sum(job->team, counts, MOST_CLASSES);
     int commonest = 0;
@@ -27,7 +27,11 @@ void stage_save_label(Job *job, const char *label, const SceneTruths *truths, Se
 void stage_score_held_out(Job *job, const SceneTruths *truths, const double *scores) {
     int classes = truths->classes.count;
     double *hits = NEW(job->arena, double, job->count);
-    for (size_t i = 0; i < job->count; i++)
-        hits[i] = highest_score(scores + i * classes, classes) == truths->items[i].class_index;
+    for (size_t i = 0; i < job->count; i++) {
+        int own = truths->items[i].class_index;
+        hits[i] = truths->items[i].has_class
+                      ? (double)(highest_score(scores + i * classes, classes) == own)
+                      : NAN;
+    }
     job_set_score(job, "accuracy", job_mean(job, hits, job->tuning.held_out), false);
 }

@@ -47,8 +47,8 @@ static bool estimate(const void *state, const Query *query, Arena *arena, DepthE
     DepthView view = depth_view_new(joint->segmenter, query->photo, full, query->camera, arena);
     Cues *cues = NEW(arena, Cues, 1);
     cues_measure(&view, arena, cues);
-    Evidence *evidence = evidence_new(cues, fisher_estimate(joint->scene, query->photo, arena),
-                                      joint->stages.count, arena);
+    Evidence *evidence =
+        evidence_new(cues, fisher_estimate(joint->scene, query, arena), joint->stages.count, arena);
     coarse_answer(&joint->heads.coarse, ALL_MEMBERS, evidence, arena);
     for (int round = 0; round < ROUND_ERROR + query->wants_uncertainty; round++)
         round_answer(round, &joint->heads, ALL_MEMBERS, evidence, arena);

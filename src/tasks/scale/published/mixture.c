@@ -54,7 +54,7 @@ SceneEstimate kind_mixtures_estimate(const KindMixtures *mixtures, const float *
                           ? mixture_predict(&mixtures->regressions[kind], features)
                           : (Conditional){0};
     Conditional level = conditionals_blend(parts, chances, KIND_COUNT);
-    return (SceneEstimate){level.mean, level.sigma, natural, NULL};
+    return (SceneEstimate){level.mean, level.sigma, natural, .classes = NULL};
 }
 
 typedef struct {
@@ -74,8 +74,8 @@ bool mixture_method_load(Section model, Arena *arena, const void **state, ClassN
                               &estimator->mixtures, error);
 }
 
-SceneEstimate mixture_method_estimate(const void *state, Image photo, Arena *arena) {
+SceneEstimate mixture_method_estimate(const void *state, const Query *query, Arena *arena) {
     const Estimator *estimator = state;
     return kind_mixtures_estimate(&estimator->mixtures,
-                                  signature_reduced(&estimator->signature, photo, arena));
+                                  signature_reduced(&estimator->signature, query->photo, arena));
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 /* As in SceneMethod. */
 SceneLoader mixture_method_load;
-SceneEstimate mixture_method_estimate(const void *state, Image photo, Arena *arena);
+SceneEstimator mixture_method_estimate;
 
 void kind_mixtures_save(const KindMixtures *mixtures, Section section);
 

@@ -8,11 +8,11 @@ typedef struct {
     Outliner outliner;
     SceneMachine machine;
     Readout readout;
-} SceneEstimator;
+} FisherEstimator;
 
 bool fisher_load(Section model, Arena *arena, const void **state, ClassNames *classes,
                  Error *error) {
-    SceneEstimator *loaded = NEW(arena, SceneEstimator, 1);
+    FisherEstimator *loaded = NEW(arena, FisherEstimator, 1);
     Vocabulary vocabulary;
     Section section, part;
     if (!section_find(model, "scene", &section, error) ||
@@ -31,9 +31,9 @@ bool fisher_load(Section model, Arena *arena, const void **state, ClassNames *cl
     return true;
 }
 
-SceneEstimate fisher_estimate(const void *state, Image photo, Arena *arena) {
-    const SceneEstimator *estimator = state;
-    const SceneFeatures *features = scene_features(estimator->coder, photo, arena);
+SceneEstimate fisher_estimate(const void *state, const Query *query, Arena *arena) {
+    const FisherEstimator *estimator = state;
+    const SceneFeatures *features = scene_features(estimator->coder, query->photo, arena);
     Outline outline = scene_outline(&estimator->outliner, features);
     const double *scores = machine_scores(&estimator->machine, features->fisher, &outline, arena);
     return readout_estimate(&estimator->readout, scores, arena);

@@ -6,4 +6,4 @@
 
 /* As in SceneMethod. It is in the model's section "scene". */
 SceneLoader fisher_load;
-SceneEstimate fisher_estimate(const void *state, Image photo, Arena *arena);
+SceneEstimator fisher_estimate;

@@ -132,7 +132,7 @@ SceneEstimate readout_estimate(const Readout *readout, const double *scores, Are
     kind_cues(scores, cues);
     choice_probabilities(cues, readout->kind_weights, KIND_COUNT, KIND_CUES, chances);
     double *classes = NEW(arena, double, readout->classes);
-    SceneEstimate estimate = {depth.level, depth.sigma, chances[KIND_NATURAL], classes};
+    SceneEstimate estimate = {depth.level, depth.sigma, chances[KIND_NATURAL], .classes = classes};
     if (readout->classes) {
         class_cues(readout, scores, depth.level, cues);
         choice_probabilities(cues, readout->class_weights, readout->classes, CLASS_CUES, chances);

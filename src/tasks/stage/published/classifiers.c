@@ -43,9 +43,9 @@ bool stage_svm_load(Section model, Arena *arena, const void **state, ClassNames 
                                      classes->count, &classifier->svm, error);
 }
 
-SceneEstimate stage_svm_estimate(const void *state, Image photo, Arena *arena) {
+SceneEstimate stage_svm_estimate(const void *state, const Query *query, Arena *arena) {
     const Classifier *classifier = state;
-    const float *features = signature_reduced(&classifier->signature, photo, arena);
+    const float *features = signature_reduced(&classifier->signature, query->photo, arena);
     double scores[MOST_CLASSES];
     float margins[MOST_CLASSES];
     linear_predict(&classifier->svm, features, 1, margins);
@@ -63,9 +63,9 @@ bool stage_knn_load(Section model, Arena *arena, const void **state, ClassNames 
                                          classes->count, &classifier->neighbours, error);
 }
 
-SceneEstimate stage_knn_estimate(const void *state, Image photo, Arena *arena) {
+SceneEstimate stage_knn_estimate(const void *state, const Query *query, Arena *arena) {
     const Classifier *classifier = state;
-    const float *features = signature_reduced(&classifier->signature, photo, arena);
+    const float *features = signature_reduced(&classifier->signature, query->photo, arena);
     double scores[MOST_CLASSES];
     uint8_t labels[MOST_NEIGHBOURS];
     int found = neighbours_nearest(&classifier->neighbours, features, NULL, labels);

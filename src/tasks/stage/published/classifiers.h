@@ -5,5 +5,5 @@
 
 /* As in SceneMethod. The estimates hold only classes. */
 SceneLoader stage_svm_load, stage_knn_load;
-SceneEstimate stage_svm_estimate(const void *state, Image photo, Arena *arena);
-SceneEstimate stage_knn_estimate(const void *state, Image photo, Arena *arena);
+SceneEstimator stage_svm_estimate;
+SceneEstimator stage_knn_estimate;

@@ -1,0 +1,35 @@
+#include "tasks/stage/neural/probe.h"
+
+#include "model/linear.h"
+#include "model/softmax.h"
+#include "tasks/scene/neural/descriptor.h"
+
+typedef struct {
+    NeuralModel neural;
+    Linear probe;
+} StageProbe;
+
+bool stage_neural_load(Section model, Arena *arena, const void **state, ClassNames *classes,
+                       Error *error) {
+    StageProbe *loaded = NEW(arena, StageProbe, 1);
+    *state = loaded;
+    Section part;
+    return neural_load(model, arena, &loaded->neural, error) &&
+           classes_load(model, arena, classes, error) &&
+           section_find(model, "probe", &part, error) &&
+           linear_load(part, scene_descriptor_dims(&loaded->neural), classes->count, &loaded->probe,
+                       error);
+}
+
+SceneEstimate stage_neural_estimate(const void *state, const Query *query, Arena *arena) {
+    const StageProbe *model = state;
+    int classes = model->probe.outputs;
+    float scores[MOST_CLASSES];
+    linear_predict(&model->probe,
+                   scene_descriptor(neural_pass(&model->neural, query, arena), arena), 1, scores);
+    double *chances = NEW(arena, double, classes);
+    for (int c = 0; c < classes; c++)
+        chances[c] = scores[c];
+    softmax(chances, classes);
+    return (SceneEstimate){.classes = chances};
+}
