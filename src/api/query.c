@@ -138,7 +138,7 @@ static bool take_anchors(const strata_options *options, Arena *arena, Query *que
     return true;
 }
 
-bool api_query(const Task *task, const strata_image *image, const strata_options *options,
+bool api_query(bool takes_segments, const strata_image *image, const strata_options *options,
                Arena *arena, Query *query, Error *error) {
     *query = (Query){.void_id = NO_VOID,
                      .detail = options->detail,
@@ -158,6 +158,5 @@ bool api_query(const Task *task, const strata_image *image, const strata_options
     if (!(options->object_size >= 0 && isfinite(options->object_size)))
         return fail(error, "an object's size must be positive");
     return take_camera(options, query, error) && take_anchors(options, arena, query, error) &&
-           (!options->segments || !task->takes_segments ||
-            take_segments(options, arena, query, error));
+           (!options->segments || !takes_segments || take_segments(options, arena, query, error));
 }

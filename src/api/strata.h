@@ -22,11 +22,15 @@ typedef struct {
 
 const char *strata_version(void);
 
-/* A task is "order", "edges", "depth", "scale" or "stage". */
+/* A task is "order", "edges", "depth", "scale" or "stage". These two also take "all". The installed
+ * model is the neural one, or the light one where the build could not make that. */
 strata_model *strata_model_installed(const char *task, strata_error *error);
+strata_model *strata_model_light(const char *task, strata_error *error);
 strata_model *strata_model_open(const char *path, strata_error *error);
 strata_model *strata_model_from_memory(const void *data, size_t size, strata_error *error);
-const char *strata_model_task(const strata_model *model);
+const char *strata_model_task(const strata_model *model); /* "all" if it answers several */
+/* Such as "neural". NULL if the model does not answer that task. */
+const char *strata_model_method(const strata_model *model, const char *task);
 void strata_model_free(strata_model *model);
 
 typedef enum {
@@ -74,7 +78,12 @@ void strata_result_free(strata_result *result);
  * more time. From 16 to 4096, which prediction checks; 0 is the model's own number. */
 void strata_result_set_tokens(strata_result *result, int tokens);
 
-/* Runs the model's task. `options` may be NULL. Keeps no hold on the image or the options. */
+/* Which tasks this result's predictions run, as "depth,order". A model that lacks one then fails.
+ * NULL, as at first, is all that the model answers. */
+bool strata_result_set_tasks(strata_result *result, const char *tasks, strata_error *error);
+
+/* Runs the model's tasks, which share one pass of a neural model. `options` may be NULL. Keeps no
+ * hold on the image or the options. */
 bool strata_predict(const strata_model *model, const strata_image *image,
                     const strata_options *options, strata_result *result, strata_error *error);
 
@@ -94,19 +103,21 @@ bool strata_predict_masks(const strata_model *model, const strata_image *image,
                           strata_result *result, strata_error *error);
 
 /* What follows lasts until the result's next prediction, and needs the model to stay. Maps have the
- * original's size, without padding. What the task does not give is NULL, NaN or -1. */
+ * original's size, without padding. What no task gives is NULL, NaN or -1. */
 const float *strata_depth(const strata_result *result);       /* metres; infinity: no surface */
 const float *strata_uncertainty(const strata_result *result); /* sigma, in log10 */
 const uint8_t *strata_edges(const strata_result *result);     /* belief, 0 off the lines */
 const int32_t *strata_segments(const strata_result *result);  /* those that it found itself */
 int strata_layer(const strata_result *result, int32_t id);    /* 0 is nearest */
 
-/* A field of the task's JSON: "mean_depth", "sigma" and "kind"; "stage". */
+/* A field of the task's JSON: "mean_depth", "sigma" and "kind"; "stage". A name is the first task's
+ * that has it, unless it says whose, as "edges.segments". */
 double strata_number(const strata_result *result, const char *field);
 const char *strata_text(const strata_result *result, const char *field);
 
 /* One of the files that `strata --write` names, such as "json", "preview" or "glb". Its size is 0
- * when this prediction has nothing to put in it. Asked for again, it is the same memory. */
+ * when this prediction has nothing to put in it. Asked for again, it is the same memory. Where
+ * several tasks have one of that name, say whose: "depth.json". */
 const void *strata_encode(strata_result *result, const char *output, size_t *size,
                           strata_error *error);
 

@@ -22,12 +22,7 @@ bool client_prepare(const Task *task, const ClientSettings *settings, Arena *are
     if (!!settings->focal + !!settings->focal_35mm + !!settings->field_of_view > 1)
         return fail_usage(error, "give only one of --focal, --focal-35mm and --fov");
     *model = client_open(settings->model_path, task, arena, error);
-    if (!*model)
-        return false;
-    return !strcmp(strata_model_task(*model), task->name) ||
-           fail(error, "%s: is a model for %s, not for %s",
-                settings->model_path ? settings->model_path : "the shipped model",
-                strata_model_task(*model), task->name);
+    return *model;
 }
 
 /* A view is that of the picture, without any bars. */
@@ -81,6 +76,14 @@ static bool read_masks(const ClientSettings *settings, const Sample *sample, Are
            sample_segments(sample, arena, &given->labels, error);
 }
 
+/* A neural model's tasks all get one copy, so each answers alone as it does among the others. */
+static size_t least_pixels(const strata_model *model, const ClientSettings *settings) {
+    const LoadedTask *first = model->tasks.items;
+    bool is_shared = model->tasks.count > 1 || section_has(section_root(first->section), "encoder");
+    return MAX(MAX((is_shared ? &ALL_TASKS : first->task)->least_pixels, settings->least_pixels),
+               (size_t)settings->tokens * PIXELS_PER_TOKEN * PIXELS_PER_TOKEN);
+}
+
 bool client_predict(const strata_model *model, const ClientSettings *settings, const Sample *sample,
                     Arena *scratch, strata_result *result, Error *error) {
     strata_options options = {.width = sample->width,
@@ -90,20 +93,18 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
                               .anchors = settings->anchors.items,
                               .anchor_count = settings->anchors.count,
                               .uncertainty = settings->uncertainty};
+    TaskSet tasks = settings->tasks ? settings->tasks : tasks_loaded(model->tasks);
     Cutout photo;
-    if (!sample_cutout(sample,
-                       MAX(MAX(model->task->least_pixels, settings->least_pixels),
-                           (size_t)settings->tokens * PIXELS_PER_TOKEN * PIXELS_PER_TOKEN),
-                       scratch, &photo, error))
+    if (!sample_cutout(sample, least_pixels(model, settings), scratch, &photo, error))
         return false;
     choose_camera(settings, sample, photo, &options);
-    if (sample->panorama && !options.fx && task_takes_camera(model->task))
+    if (sample->panorama && !options.fx && tasks_take_camera(tasks))
         return fail(error,
                     "%s: is a panorama, by its XMP, and no pinhole camera describes one: cut an "
                     "ordinary view out of it, or give --fov if it is one already",
                     sample->files[PART_PHOTO].name);
     GivenMasks given = {0};
-    if (model->task->takes_segments && !settings->finds_segments &&
+    if (tasks_take_segments(tasks) && !settings->finds_segments &&
         !read_masks(settings, sample, scratch, &given, error))
         return false;
     options.segments = given.labels.ids;
@@ -116,6 +117,7 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
         image.format = STRATA_RGBA_CUTOUT;
     }
     strata_result_set_tokens(result, settings->tokens);
+    result->tasks = tasks;
     strata_error cause;
     return strata_predict_masks(model, &image, given.objects, &options, result, &cause) ||
            fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);

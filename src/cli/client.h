@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *model_path;
+    TaskSet tasks; /* 0 for all that were loaded */
     double focal, focal_35mm, field_of_view;
     bool finds_segments;
     TextList masks;         /* paths, in place of the sample's own mask */
@@ -28,10 +29,10 @@ typedef struct {
 /* The options of ClientSettings. */
 extern const TaskOption CLIENT_OPTIONS[];
 
-/* All of them for a NULL task. */
+/* All of them for a NULL task, or for ALL_TASKS. */
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena);
-/* Whether --focal and its like apply to the task. */
-bool task_takes_camera(const Task *task);
+/* Whether --focal and its like apply to any of them. */
+bool tasks_take_camera(TaskSet tasks);
 
 /* Checks the settings, and opens their model. */
 bool client_prepare(const Task *task, const ClientSettings *settings, Arena *arena,

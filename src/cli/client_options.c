@@ -28,8 +28,8 @@ static bool parse_anchor(const char *text, void *field, Arena *arena, Error *err
 /* The ranges of the camera's options shut out values that are plainly in another unit. */
 const TaskOption CLIENT_OPTIONS[] = {
     {NULL,
-     {"model", "MODEL", "the model (default: the shipped one)", OPTION_TEXT, FIELD(model_path),
-      .letter = 'm'}},
+     {"model", "MODEL", "a model's file, or light (default: the shipped neural model)", OPTION_TEXT,
+      FIELD(model_path), .letter = 'm'}},
     {NULL,
      {"tokens", "N",
       "neural: patches of the photograph, for more detail or less time (default 300)", OPTION_INT,
@@ -59,14 +59,17 @@ const TaskOption CLIENT_OPTIONS[] = {
 };
 
 static bool applies(const TaskOption *row, const Task *task) {
-    return !task || !row->tasks || strstr(row->tasks, task->name);
+    return !task || task == &ALL_TASKS || !row->tasks || strstr(row->tasks, task->name);
 }
 
-bool task_takes_camera(const Task *task) {
+bool tasks_take_camera(TaskSet tasks) {
     const TaskOption *row = CLIENT_OPTIONS;
     while (row->option.offset != offsetof(ClientSettings, focal))
         row++;
-    return applies(row, task);
+    for (const Task *const *task = TASKS; *task; task++)
+        if (tasks & task_set(*task) && applies(row, *task))
+            return true;
+    return false;
 }
 
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena) {

@@ -3,18 +3,49 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 
-#include <unistd.h>
-
 static const Option OPTIONS[] = {
     {"json", NULL, "print model.json as it is", OPTION_FLAG, .offset = 0},
     {0},
 };
 
+/* As model.json, but of the tasks that were loaded: one task has its fields at the top. */
+static json_t *describe(LoadedTasks loaded, Arena *arena) {
+    Section first = loaded.items[0].section, root = section_root(first);
+    if (loaded.count > 1 && !*first.prefix) {
+        json_t *several = json_keep(arena, json_pack("{s:s}", "task", ALL_TASKS.name));
+        for (size_t i = 0; i < loaded.count; i++)
+            json_object_set(several, loaded.items[i].task->name, loaded.items[i].section.json);
+        return several;
+    }
+    if (loaded.count > 1 || !*first.prefix)
+        return root.json;
+    json_t *one = json_keep(arena, json_copy(root.json));
+    for (const Task *const *task = TASKS; *task; task++)
+        json_object_del(one, (*task)->name);
+    json_object_update_recursive(one, first.json);
+    return one;
+}
+
+static json_t *count_arrays(LoadedTasks loaded, Arena *arena) {
+    size_t count = 0, bytes = 0;
+    for (size_t i = 0; i < loaded.count; i++) {
+        const ArraySet *file = loaded.items[i].section.set;
+        if (i && file == loaded.items[i - 1].section.set)
+            continue;
+        count += file->arrays.count;
+        for (size_t k = 0; k < file->arrays.count; k++)
+            bytes += array_bytes(&file->arrays.items[k].array);
+    }
+    return json_keep(arena, json_pack("{s:I, s:I}", "arrays", (json_int_t)count, "bytes in arrays",
+                                      (json_int_t)bytes));
+}
+
 bool command_info(int argc, char **argv, Arena *arena, Error *error) {
     bool as_json = false;
     Command command = {"strata info MODEL [--json]",
-                       "Checks a model, and prints its task, method, settings and training "
-                       "summary. The name of a task stands for its shipped model.",
+                       "Checks a model, and prints its tasks, methods, settings and training "
+                       "summary. The name of a task stands for its shipped model, as do all and "
+                       "light.",
                        "strata info order.strata", &(OptionGroup){NULL, OPTIONS, &as_json}, 1};
     Arguments arguments;
     if (!options_parse(&command, argc, argv, arena, &arguments, error))
@@ -24,20 +55,16 @@ bool command_info(int argc, char **argv, Arena *arena, Error *error) {
     if (arguments.count != 1)
         return fail_usage(error, "info takes one MODEL");
     const char *path = arguments.words[0];
-    const Task *shipped = access(path, F_OK) ? task_named(path) : NULL;
-    const strata_model *model = client_open(shipped ? NULL : path, shipped, arena, error);
+    const Task *shipped = names_file(path) ? NULL : task_or_all(path);
+    const strata_model *model =
+        client_open(shipped ? NULL : path, shipped ? shipped : &ALL_TASKS, arena, error);
     if (!model)
         return false;
     if (as_json) {
-        print_json(model->file.json, arena);
+        print_json(describe(model->tasks, arena), arena);
         return true;
     }
-    size_t count = model->file.set->arrays.count, bytes = 0;
-    for (size_t i = 0; i < count; i++)
-        bytes += array_bytes(&model->file.set->arrays.items[i].array);
-    print_fields(model->file.json, NULL, arena);
-    print_fields(json_keep(arena, json_pack("{s:I, s:I}", "arrays", (json_int_t)count,
-                                            "bytes in arrays", (json_int_t)bytes)),
-                 NULL, arena);
+    print_fields(describe(model->tasks, arena), NULL, arena);
+    print_fields(count_arrays(model->tasks, arena), NULL, arena);
     return true;
 }

@@ -1,17 +1,15 @@
-/* strata TASK: from photographs to files. */
-#include "base/buffer.h"
+/* strata TASK and strata all: from photographs to files. */
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "cli/client.h"
 #include "cli/commands.h"
+#include "cli/wanted_files.h"
 
 #include <string.h>
 
 /* A 3D model's colours are seen up close. */
 enum { TEXTURE_PIXELS = 3000000 };
-
-typedef enum { UNCHOSEN, IF_ANY, ASKED_FOR } Choice;
 
 typedef struct {
     const char *folder;
@@ -20,69 +18,38 @@ typedef struct {
     ClientSettings client;
     const Task *task;
     const strata_model *model;
-    Choice *choices; /* for each of the task's outputs */
+    WantedFiles files;
 } Predict;
 
-static const char *output_names(const Task *task, bool defaults_only, Arena *arena) {
-    Buffer names = {.arena = arena};
-    for (const Output *output = task->outputs; output->name; output++)
-        if (!defaults_only || output->policy != OUTPUT_ON_REQUEST)
-            buffer_printf(&names, "%s%s", names.size ? "," : "", output->name);
-    return names.data;
-}
-
-static bool is_chosen(const Predict *predict, const char *name) {
-    const Output *output = task_output(predict->task, name);
-    return output && predict->choices[output - predict->task->outputs];
-}
-
-static bool ask_for_outputs(Predict *predict, const char *names, Arena *arena, Error *error) {
-    char *list = arena_printf(arena, "%s", names);
-    for (const char *name; (name = strsep(&list, ", "));) {
-        const Output *output = task_output(predict->task, name);
-        if (output)
-            predict->choices[output - predict->task->outputs] = ASKED_FOR;
-        else if (*name)
-            return fail_usage(error, "--write: %s has no output '%s', only %s", predict->task->name,
-                              name, output_names(predict->task, false, arena));
-    }
-    return true;
-}
-
-static bool choose_outputs(Predict *predict, Arena *arena, Error *error) {
-    const Output *outputs = predict->task->outputs;
-    size_t count = 0;
-    while (outputs[count].name)
-        count++;
-    predict->choices = NEW_ZERO(arena, Choice, count);
-    for (size_t i = 0; i < predict->write.count; i++)
-        if (!ask_for_outputs(predict, predict->write.items[i], arena, error))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        if (outputs[i].policy == OUTPUT_ALWAYS ||
-            (outputs[i].policy == OUTPUT_BY_DEFAULT && !predict->write.count))
-            predict->choices[i] = IF_ANY;
-    const Output *json = task_output(predict->task, "json");
-    if (json && is_chosen(predict, "png")) /* which gives a depth map's unit */
-        predict->choices[json - outputs] = ASKED_FOR;
-    predict->client.uncertainty = is_chosen(predict, "uncertainty");
-    if (is_chosen(predict, "ply") || is_chosen(predict, "glb"))
+static bool choose_files(Predict *predict, Arena *arena, Error *error) {
+    WantedFiles *files = &predict->files;
+    if (!files_choose(predict->task, predict->write, arena, files, error) ||
+        !client_prepare(predict->task, &predict->client, arena, &predict->model, error))
+        return false;
+    if (!files_keep_answered(files, tasks_loaded(predict->model->tasks), arena, error))
+        return fail_in(error, "%s",
+                       predict->client.model_path ? predict->client.model_path
+                                                  : "the shipped model");
+    predict->client.tasks = files_tasks(*files);
+    predict->client.uncertainty = files_include(*files, "uncertainty");
+    if (files_include(*files, "ply") || files_include(*files, "glb"))
         predict->client.least_pixels = TEXTURE_PIXELS;
     return true;
 }
 
-static bool write_output(const Predict *predict, size_t index, const Sample *sample,
+static bool write_output(const Predict *predict, const WantedFile *wanted, const Sample *sample,
                          strata_result *result, Arena *scratch, Error *error) {
-    const Output *output = &predict->task->outputs[index];
-    const char *path =
-        prediction_path(predict->folder, sample->key, predict->task, output, scratch);
+    const Output *output = wanted->output;
+    const char *path = prediction_path(predict->folder, sample->key, wanted->task, output, scratch);
     strata_error cause;
     Bytes file;
-    file.data = strata_encode(result, output->name, &file.size, &cause);
+    file.data =
+        strata_encode(result, arena_printf(scratch, "%s.%s", wanted->task->name, output->name),
+                      &file.size, &cause);
     if (!file.data)
         return fail(error, "%s: %s", path, cause.message);
     if (!file.size)
-        return predict->choices[index] == IF_ANY ||
+        return !wanted->is_required ||
                fail(error, "%s: not written: this model's method gives no %s", path, output->name);
     return (!strchr(sample->key, '/') || folder_make(path_folder(path, scratch), scratch, error)) &&
            file_write(path, file, FILE_PLAIN, scratch, error);
@@ -94,14 +61,14 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
     const Predict *predict = context;
     if (!client_predict(predict->model, &predict->client, sample, scratch, result, error))
         return false;
-    size_t hidden = json_array_size(json_object_get(result->prediction.json, "hidden"));
+    size_t hidden = json_array_size(json_object_get(result->answers->prediction.json, "hidden"));
     if (hidden)
         say("strata: %s: masks that are empty or wholly covered by others get no layer; the JSON "
             "lists these %zu as `hidden`",
             sample->files[PART_PHOTO].name, hidden);
     bool written = true;
-    for (size_t i = 0; predict->task->outputs[i].name; i++)
-        if (predict->choices[i] && !write_output(predict, i, sample, result, scratch, error))
+    for (size_t i = 0; i < predict->files.count; i++)
+        if (!write_output(predict, &predict->files.items[i], sample, result, scratch, error))
             written = false;
     return written;
 }
@@ -122,15 +89,14 @@ static bool check_single(const Predict *predict, const Dataset *dataset, Error *
 
 static bool predict_all(Predict *predict, const Arguments *arguments, Arena *arena, Error *error) {
     Inputs inputs;
-    if (!choose_outputs(predict, arena, error) ||
-        !client_prepare(predict->task, &predict->client, arena, &predict->model, error) ||
+    if (!choose_files(predict, arena, error) ||
         !client_inputs(arguments->words, arguments->count, true, arena, &inputs, error) ||
         !check_single(predict, &inputs.dataset, error) ||
         !folder_make(predict->folder, arena, error))
         return false;
     transients_remove_abandoned(predict->folder, OF_THIS_HOST);
     dataset_drop_part(&inputs.dataset, PART_DEPTH);
-    if (!predict->task->takes_segments || predict->client.finds_segments ||
+    if (!tasks_take_segments(predict->client.tasks) || predict->client.finds_segments ||
         predict->client.masks.count)
         dataset_drop_part(&inputs.dataset, PART_SEGMENTS);
     size_t failed =
@@ -148,10 +114,8 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
     Option options[] = {
         {"output", "DIR", "the folder to write KEY.pred.TASK.SUFFIX into", OPTION_TEXT,
          offsetof(Predict, folder), .letter = 'o'},
-        {"write", "LIST",
-         arena_printf(arena, "the files to write, of %s (default: %s)",
-                      output_names(task, false, arena), output_names(task, true, arena)),
-         OPTION_TEXTS, .offset = offsetof(Predict, write)},
+        {"write", "LIST", files_help(task, arena), OPTION_TEXTS,
+         .offset = offsetof(Predict, write)},
         /* For other tasks the table ends here. */
         {task->takes_segments ? "segments" : NULL, "PATH",
          "a single photograph's map of labels, or its objects' masks: PNG, .npy, COCO JSON or a "

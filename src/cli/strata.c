@@ -12,6 +12,7 @@ static bool overview(int argc, char **argv, Arena *arena, Error *error) {
     for (const Task *const *task = TASKS; *task; task++)
         buffer_printf(&about, "\n  %-11s%s", (*task)->name, (*task)->summary);
     Command command = {.usage = "strata TASK INPUT... -o DIR [-m MODEL] [OPTION]...\n"
+                                "strata all INPUT... -o DIR [-m MODEL] [OPTION]...\n"
                                 "strata eval TASK DATA... [OPTION]...\n"
                                 "strata info MODEL",
                        .about = about.data,
@@ -19,7 +20,7 @@ static bool overview(int argc, char **argv, Arena *arena, Error *error) {
     Arguments arguments;
     return (options_parse(&command, argc, argv, arena, &arguments, error) &&
             options_answer(&command, &arguments)) ||
-           fail_usage(error, "the first argument must be a task, eval or info");
+           fail_usage(error, "the first argument must be a task, all, eval or info");
 }
 
 static bool strata(int argc, char **argv, Arena *arena, Error *error) {
@@ -29,7 +30,7 @@ static bool strata(int argc, char **argv, Arena *arena, Error *error) {
         return command_eval(argc - 1, argv + 1, arena, error);
     if (!strcmp(argv[1], "info"))
         return command_info(argc - 1, argv + 1, arena, error);
-    const Task *task = task_named(argv[1]);
+    const Task *task = task_or_all(argv[1]);
     return task ? command_predict(task, argc - 1, argv + 1, arena, error)
                 : fail_usage(error, "unknown task '%s'", argv[1]);
 }
