@@ -107,7 +107,7 @@ static void the_solve_keeps_edges_and_slopes_and_loses_noise(void **state) {
     DepthView view = square_view(0, *state);
     Cues *cues = NEW(*state, Cues, 1);
     cues_measure(&view, *state, cues);
-    Evidence *evidence = evidence_new(cues, (SceneEstimate){0.5, 0.1, 0, NULL}, 0, *state);
+    Evidence *evidence = evidence_new(cues, (SceneEstimate){.level = 0.5, .sigma = 0.1}, 0, *state);
     evidence->answers[HEAD_IS_ROOM][0] = 20;
     Random random = {2};
     for (int y = CELL / 2, cell = 0; y < HEIGHT; y += CELL)
