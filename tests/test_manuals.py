@@ -9,7 +9,7 @@ from support import BUILD, ROOT, run
 
 TASKS = {"order", "edges", "depth", "scale", "stage"}
 TOPICS = {
-    "strata": TASKS | {"eval", "info"},
+    "strata": TASKS | {"all", "eval", "info"},
     "strata-train": TASKS,
     "strata-data": {"synth", "import", "check"},
 }
@@ -55,7 +55,7 @@ def test_completion_of_values():
     assert complete("strata", "eval", "depth", "--protocol", "=", "m") == {"make3d-c1", "make3d-c2"}
     assert complete("strata-train", "stage", "--method", "=") >= {"svm", "knn"}
     assert complete("strata-train", "depth", "set.tar", "--method", "ga") == {"gaussian"}
-    assert complete("strata-data", "synth", "") == {"shapes", "scenes"}
+    assert complete("strata-data", "synth", "") == {"shapes", "scenes", "clutter"}
     for before_a_file in (["depth"], ["depth", "-o"], ["depth", "--model"], ["depth", "a.jpg"], ["info"]):
         assert complete("strata", *before_a_file, "") == set()
 
