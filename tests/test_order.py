@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 from support import evaluate, run, synth, train
 
-METHODS = ("boosted", "bf", "ja", "pbf", "pjf", "com", "global")
+METHODS = ("boosted", "bf", "ja", "pbf", "pjf", "com", "global", "neural")
 
 
 @pytest.fixture(scope="module")
-def models(tmp_path_factory):
+def models(tmp_path_factory, tiny_model):
     folder = tmp_path_factory.mktemp("order")
     data = synth("shapes", 40, 3, folder / "train", "--size", "200x150")
     return {
@@ -25,6 +25,7 @@ def models(tmp_path_factory):
             method,
             "--edges",
             "none",
+            *(("--init", tiny_model, "--frozen") if method == "neural" else ()),
             output=folder / f"{method}.strata",
             threads=1,
         )
@@ -94,7 +95,7 @@ def test_every_two_that_touch_get_one_relation_that_agrees_with_the_layers(model
 
 
 @pytest.mark.parametrize(
-    "method, least", list(zip(METHODS, (0.96, 0.8, 0.8, 0.93, 0.8, 0.93, 0.93), strict=True))
+    "method, least", list(zip(METHODS, (0.96, 0.8, 0.8, 0.93, 0.8, 0.93, 0.93, 0.96), strict=True))
 )
 def test_each_method_learns_to_order_shapes(models, shapes, method, least):
     figures = evaluate("order", shapes, "-m", models[method], threads=1)

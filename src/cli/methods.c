@@ -24,14 +24,14 @@ typedef struct {
     bool all;
 } Takers;
 
-/* The methods that take an option of this name; with `only`, that very option. */
+/* The methods that take an option of this name; with `only`, one that also has its help. */
 static Takers takers_of(const Trainer *trainer, const char *name, const Option *only,
                         Arena *arena) {
     Takers takers = {.all = true};
     LIST(const char *) names = {0};
     for (const Method *method = trainer->methods; method->name; method++) {
         const Option *option = option_of(method, name);
-        bool takes = option && (!only || option == only);
+        bool takes = option && (!only || !strcmp(option->help, only->help));
         takers.all &= takes;
         if (takes && !names.count)
             takers.first = method;

@@ -4,9 +4,9 @@
 #include "image/resize.h"
 #include "tasks/order/pair_cues.h"
 #include "tasks/order/published/paper.h"
-#include "train/order/light/warp.h"
+#include "train/order/warp.h"
 
-static const View *view_of(LabelMap mask, Arena *arena) {
+static View *view_of(LabelMap mask, Arena *arena) {
     Image photo = image_new(arena, mask.width, mask.height);
     for (size_t i = 0; i < 3 * PIXELS(photo); i++)
         photo.rgb[i] = (uint8_t)hash_mix(mask.ids[i / 3], i % 3);
@@ -115,7 +115,7 @@ static void every_feature_of_any_mask_is_finite(void **state) {
         arena_reset(*state);
         const View *view = view_of(random_mask(&random, *state), *state);
         size_t contacts = view->graph.contact_count;
-        assert_finite(pair_rows(pair_cues(view, *state), (int)contacts, *state),
+        assert_finite(pair_rows(view, pair_cues(view, *state), 0, (int)contacts, *state),
                       2 * contacts * PAIR_DIMS);
         PaperRows rows = paper_rows(setup, view, *state);
         assert_finite(rows.boundaries,
@@ -138,12 +138,12 @@ static void pair_cues_hardly_change_in_a_mirror(void **state) {
 
 static void a_warped_view_keeps_each_pairs_label(void **state) {
     LabelMap mask = drawn_mask("zzbb. zccb. zcckk zzkkk", 24, *state);
-    const View *view = view_of(mask, *state);
+    View *view = view_of(mask, *state);
     const SegmentGraph *graph = &view->graph;
     Label *labels = NEW(*state, Label, graph->contact_count);
     for (int i = 0; i < graph->contact_count; i++)
         labels[i] = (Label){(float)(10 * graph->contacts[i].first + graph->contacts[i].second), 1};
-    Example plain = {view, labels, image_filled(*state, 40, 32, (Rgb){9, 9, 9})};
+    Example plain = {view, labels, {.photo = image_filled(*state, 40, 32, (Rgb){9, 9, 9})}};
     Random random = {4};
     for (int trial = 0; trial < 20; trial++) {
         Example warped = example_warped(&plain, &random, *state);

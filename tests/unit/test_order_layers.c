@@ -22,7 +22,7 @@ static void a_cycle_loses_its_weakest_relation(void **state) {
     const float scores[] = {3, -1, 2}; /* a before b, c before a, b before c */
     const double *places = sorter_run(sorter_new(&graph, *state), scores, SORT_DROP_WEAKEST);
     int count, wanted[] = {0, 1, 2};
-    assert_memory_equal(assign_layers(&graph, places, scores, *state, &count), wanted,
+    assert_memory_equal(assign_layers(&graph, places, scores, NULL, *state, &count), wanted,
                         sizeof wanted);
     assert_int_equal(count, 3);
 }
@@ -53,7 +53,7 @@ static void layers_agree_with_the_order_and_leave_no_gap(void **state) {
         const double *places = sorter_run(sorter, scores, SORT_POLISH);
         assert_true(overruled(&graph, scores, places) <= rough + 1e-6);
         int count;
-        const int *layers = assign_layers(&graph, places, scores, *state, &count);
+        const int *layers = assign_layers(&graph, places, scores, NULL, *state, &count);
         for (int i = 0; i < graph.contact_count; i++) {
             Contact contact = graph.contacts[i];
             assert_int_equal(COMPARE(layers[contact.second], layers[contact.first]),

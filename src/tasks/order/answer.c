@@ -18,12 +18,21 @@ static void append(json_t *array, json_t *item) {
         out_of_memory();
 }
 
+static json_t *segment_json(const Ordering *ordering, int index) {
+    json_t *segment = json_pack("{s:i, s:i}", "id", ordering->graph.segments[index].id, "layer",
+                                ordering->layers[index]);
+    double depth = ordering->depths ? ordering->depths[index] : NAN;
+    if (!isnan(depth))
+        json_object_set_new(segment, "depth",
+                            isinf(depth) ? json_null() : json_real(round(depth * 1e4) / 1e4));
+    return segment;
+}
+
 json_t *answer_json(const Ordering *ordering, MaskKind kind, Arena *arena) {
     const SegmentGraph *graph = &ordering->graph;
     json_t *segments = json_keep(arena, json_array()), *relations = json_keep(arena, json_array());
     for (int i = 0; i < graph->segment_count; i++)
-        append(segments,
-               json_pack("{s:i, s:i}", "id", graph->segments[i].id, "layer", ordering->layers[i]));
+        append(segments, segment_json(ordering, i));
     for (int i = 0; i < graph->contact_count; i++) {
         OrderedPair pair = relation_ids(ordering, i);
         append(relations, json_pack("{s:i, s:i, s:f}", "front", pair.front, "behind", pair.behind,

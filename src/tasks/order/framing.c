@@ -3,6 +3,8 @@
 #include "tasks/order/answer.h"
 #include "tasks/order/view.h"
 
+#include <math.h>
+
 /* Layers that lost all their segments to transparency are closed up. Returns how many remain. */
 static int close_up(int *layers, int count, int layer_count, Arena *arena) {
     int *before = NEW_ZERO(arena, int, layer_count + 1);
@@ -23,9 +25,12 @@ void order_frame(const Query *query, const Picture *picture, Arena *arena, Predi
     SegmentGraph graph = view_new(query->photo, mask, arena)->graph;
     int *places = NEW(arena, int, graph.segment_count); /* in the graph of the picture */
     int *layers = NEW(arena, int, graph.segment_count);
+    float *depths = inside->depths ? NEW(arena, float, graph.segment_count) : NULL;
     for (int i = 0; i < graph.segment_count; i++) {
         places[i] = graph_find_segment(&inside->graph, graph.segments[i].id);
         layers[i] = places[i] < 0 ? inside->layer_count : inside->layers[places[i]];
+        if (depths)
+            depths[i] = places[i] < 0 ? NAN : inside->depths[places[i]];
     }
     float *confidences = NEW(arena, float, graph.contact_count);
     for (int i = 0; i < graph.contact_count; i++) {
@@ -34,7 +39,7 @@ void order_frame(const Query *query, const Picture *picture, Arena *arena, Predi
         confidences[i] = contact < 0 ? 0.5F : inside->confidences[contact];
     }
     int layer_count = close_up(layers, graph.segment_count, inside->layer_count + 1, arena);
-    Ordering ordering = {graph, layers, layer_count, confidences};
+    Ordering ordering = {graph, layers, layer_count, confidences, depths};
     prediction->json = answer_json(&ordering, mask.kind, arena);
     prediction->extra = NEW_COPY(arena, Ordering, &ordering, 1);
 }

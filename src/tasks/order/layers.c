@@ -186,13 +186,13 @@ static int past_neighbours(const SegmentGraph *graph, const double *places, int 
 }
 
 int *assign_layers(const SegmentGraph *graph, const double *places, const float *scores,
-                   Arena *arena, int *layer_count) {
-    const float *nearness = fit_nearness(graph, scores, NULL, 0.05F, arena);
+                   const float *depths, Arena *arena, int *layer_count) {
+    const float *nearness = depths ? NULL : fit_nearness(graph, scores, NULL, 0.05F, arena);
     int count = graph->segment_count;
     Keyed *by_place = NEW(arena, Keyed, count), *by_nearness = NEW(arena, Keyed, count);
     for (int i = 0; i < count; i++) {
         by_place[i] = (Keyed){.key = places[i], .index = i};
-        by_nearness[i] = (Keyed){.key = -nearness[i], .index = i};
+        by_nearness[i] = (Keyed){.key = depths ? depths[i] : -nearness[i], .index = i};
     }
     qsort(by_place, count, sizeof *by_place, compare_keyed);
     qsort(by_nearness, count, sizeof *by_nearness, compare_keyed);

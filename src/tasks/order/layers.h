@@ -29,6 +29,6 @@ float *fit_nearness(const SegmentGraph *graph, const float *scores, const float 
                     float pull, Arena *arena);
 
 /* As many layers as the longest path has segments. One that is off that path goes as near to where
- * the fitted nearness ranks it as its relations allow. */
+ * its depth ranks it as its relations allow. Without `depths`, the fitted nearness does. */
 int *assign_layers(const SegmentGraph *graph, const double *places, const float *scores,
-                   Arena *arena, int *layer_count);
+                   const float *depths, Arena *arena, int *layer_count);

@@ -12,7 +12,8 @@ typedef struct {
     /* A score for each contact, as layers.h takes them, in the arena. */
     const float *(*score)(const void *state, const View *view, Arena *arena);
     SortEffort effort;
-    int variant; /* for methods that share their functions */
+    int variant;         /* for methods that share their functions */
+    Perceiver *perceive; /* optional; comes before `score` */
 } OrderMethod;
 
 /* Changes when a feature does, so that an older model is refused and not misread. */

@@ -2,16 +2,18 @@
 
 #include "tasks/order/light/boosted.h"
 #include "tasks/order/method.h"
+#include "tasks/order/neural/perception.h"
 #include "tasks/order/published/paper.h"
 
 static const OrderMethod METHODS[] = {
-    {"boosted", boosted_load, boosted_scores, SORT_POLISH, 0},
-    {"bf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_BF},
-    {"ja", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_JA},
-    {"pbf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_PBF},
-    {"pjf", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_PJF},
-    {"com", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_COM},
-    {"global", paper_load, paper_scores, SORT_DROP_WEAKEST, PAPER_GLOBAL},
+    {"boosted", boosted_load, boosted_scores, SORT_POLISH, .variant = 0},
+    {"neural", neural_order_load, neural_order_scores, SORT_POLISH, 0, neural_order_perceive},
+    {"bf", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_BF},
+    {"ja", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_JA},
+    {"pbf", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_PBF},
+    {"pjf", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_PJF},
+    {"com", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_COM},
+    {"global", paper_load, paper_scores, SORT_DROP_WEAKEST, .variant = PAPER_GLOBAL},
 };
 
 struct Orderer {
@@ -60,8 +62,10 @@ const float *orderer_run(const Orderer *orderer, const View *view, Arena *arena,
     return scores;
 }
 
-Ordering order_segments(const Orderer *orderer, Image photo, Mask mask, Arena *arena) {
-    const View *view = view_new(photo, mask, arena);
+Ordering order_segments(const Orderer *orderer, const Query *query, Mask mask, Arena *arena) {
+    View *view = view_new(query->photo, mask, arena);
+    if (orderer->method->perceive)
+        orderer->method->perceive(orderer->state, query, view, arena);
     const double *places;
     const float *scores = orderer_run(orderer, view, arena, &places);
     float *confidences = order_margins(&view->graph, scores, places, arena);
@@ -69,7 +73,8 @@ Ordering order_segments(const Orderer *orderer, Image photo, Mask mask, Arena *a
         double log_odds = orderer->slopes[mask.kind] * confidences[i] + orderer->offsets[mask.kind];
         confidences[i] = isnan(log_odds) ? 0.5F : (float)logistic(log_odds);
     }
-    Ordering ordering = {.graph = view->graph, .confidences = confidences};
-    ordering.layers = assign_layers(&view->graph, places, scores, arena, &ordering.layer_count);
+    Ordering ordering = {.graph = view->graph, .confidences = confidences, .depths = view->depths};
+    ordering.layers =
+        assign_layers(&view->graph, places, scores, view->depths, arena, &ordering.layer_count);
     return ordering;
 }

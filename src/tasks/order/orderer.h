@@ -1,8 +1,8 @@
 /* Which segment is in front of which, by any of the task's methods. */
 #pragma once
 
-#include "data/model_file.h"
 #include "regions/graph.h"
+#include "tasks/task.h"
 
 /* A photograph needs no more pixels than this, and may have any number. */
 enum { ORDER_WORKING_PIXELS = 320 * 240 };
@@ -19,9 +19,12 @@ typedef struct {
     int layer_count;
     /* For each contact, the probability that the segment in the lower layer is in front. */
     const float *confidences;
+    /* Each segment's mean, in metres: infinity for sky, NaN if unknown. NULL when the method gives
+     * none. */
+    const float *depths;
 } Ordering;
 
-/* Automatic segments are less often whole objects, and `boosted` learns what that changes. */
+/* Automatic segments are less often whole objects, and a ranker learns what that changes. */
 typedef enum { MASK_GIVEN, MASK_AUTOMATIC, MASK_KINDS } MaskKind;
 static const char *const MASK_KIND_NAMES[MASK_KINDS] = {"given", "automatic"};
 
@@ -31,5 +34,5 @@ typedef struct {
     MaskKind kind;
 } Mask;
 
-/* `photo` shows the mask's view at any size. */
-Ordering order_segments(const Orderer *orderer, Image photo, Mask mask, Arena *arena);
+/* The query's photo shows the mask's view at any size. */
+Ordering order_segments(const Orderer *orderer, const Query *query, Mask mask, Arena *arena);

@@ -10,7 +10,7 @@ static const float RING_RADII[RINGS] = {3, 7, 15, 31, 63};
 static const float END_RADII[END_RINGS] = {5, 11, 24};
 static const float THICKNESSES[REACHES] = {5, 12, 28, 64};
 
-enum { RING_POINTS = 24, END_POINTS = 72, PROBE_SPACING = 5, MOST_STOPS = 40 };
+enum { RING_POINTS = 24, END_POINTS = 72 };
 
 typedef struct {
     int count, reach;
@@ -25,11 +25,6 @@ typedef struct {
     Ring rings[RINGS], end_rings[END_RINGS];
 } Prober;
 
-/* A point of the line, and the unit vector from there into one of the segments. */
-typedef struct {
-    Point at, inward;
-} Stop;
-
 static Ring ring_new(float radius, int count, int width, Arena *arena) {
     Ring ring = {count, (int)radius + 2, NEW(arena, Corner, count), NEW(arena, ptrdiff_t, count)};
     for (int i = 0; i < count; i++) {
@@ -43,7 +38,7 @@ static Ring ring_new(float radius, int count, int width, Arena *arena) {
 
 /* The two segments' shares of the part of a ring that lies within the frame. */
 static void ring_shares(const SegmentGraph *graph, const Ring *ring, Corner centre,
-                        const Boundary *boundary, float shares[2]) {
+                        const Contact *contact, float shares[2]) {
     LabelMap map = graph->map;
     const int32_t *pixel = map.ids + (size_t)centre.y * map.width + centre.x;
     bool whole = MIN(centre.x, centre.y) >= ring->reach && centre.x + ring->reach <= map.width &&
@@ -53,21 +48,12 @@ static void ring_shares(const SegmentGraph *graph, const Ring *ring, Corner cent
         if (!whole && ((unsigned)(centre.x + ring->offsets[i].x) >= (unsigned)map.width ||
                        (unsigned)(centre.y + ring->offsets[i].y) >= (unsigned)map.height))
             continue;
-        left += pixel[ring->strides[i]] == boundary->left;
-        right += pixel[ring->strides[i]] == boundary->right;
+        left += pixel[ring->strides[i]] == contact->first;
+        right += pixel[ring->strides[i]] == contact->second;
         seen++;
     }
     shares[0] = (float)left / (float)MAX(seen, 1);
     shares[1] = (float)right / (float)MAX(seen, 1);
-}
-
-static Point moved(Point from, Point direction, float distance) {
-    return (Point){from.x + distance * direction.x, from.y + distance * direction.y};
-}
-
-static int segment_under(const SegmentGraph *graph, Point point) {
-    return MIN(point.x, point.y) < 0 ? NO_SEGMENT
-                                     : graph_segment_at(graph, (int)point.x, (int)point.y);
 }
 
 /* The offset in the working planes of the pixel `distance` inward. */
@@ -125,25 +111,16 @@ static void probe_side(const Prober *prober, Stop stop, int segment, OutlineSide
     probe_photo(prober, stop, side);
 }
 
-static Point unit_vector(Corner from, Corner to) {
-    float x = (float)(to.x - from.x), y = (float)(to.y - from.y), length = sqrtf(x * x + y * y);
-    return length > 0 ? (Point){x / length, y / length} : (Point){0, 0};
-}
-
-static void probe_line(const Prober *prober, const Boundary *boundary, int step,
-                       OutlineCues *cues) {
+static void probe_line(const Prober *prober, const Contact *contact, Stop left, OutlineCues *cues) {
     const View *view = prober->view;
-    int span = MAX(2, (int)(5 * view->unit));
-    Corner corner = boundary->corners[step];
-    Point along = unit_vector(boundary->corners[MAX(step - span, 0)],
-                              boundary->corners[MIN(step + span, boundary->length)]);
-    Point at = {(float)corner.x, (float)corner.y};
-    Stop left = {at, {along.y, -along.x}}, right = {at, {-along.y, along.x}};
-    probe_side(prober, left, boundary->left, &cues->sides[0]);
-    probe_side(prober, right, boundary->right, &cues->sides[1]);
+    Point at = left.at;
+    Corner corner = {(int)at.x, (int)at.y};
+    Stop right = stop_turned(left);
+    probe_side(prober, left, contact->first, &cues->sides[0]);
+    probe_side(prober, right, contact->second, &cues->sides[1]);
     for (int i = 0; i < RINGS; i++) {
         float shares[2];
-        ring_shares(&view->graph, &prober->rings[i], corner, boundary, shares);
+        ring_shares(&view->graph, &prober->rings[i], corner, contact, shares);
         for (int k = 0; k < 2; k++) {
             cues->sides[k].ring[i] += shares[k];
             cues->sides[k].corners += i == 1 && shares[1 - k] > 0.6F;
@@ -158,7 +135,7 @@ static void probe_line(const Prober *prober, const Boundary *boundary, int step,
     shared->y += y;
     shared->top = MIN(shared->top, y);
     shared->bottom = MAX(shared->bottom, y);
-    shared->upright += fabsf(along.y);
+    shared->upright += fabsf(left.inward.x);
     shared->contrast += sqrtf(wide);
     shared->sharpness += close / (close + wide + 2);
 }
@@ -174,7 +151,7 @@ static void probe_end(const Prober *prober, Side side, OutlineCues *cues) {
     Point to_first = side & 1 ? (Point){onward.y, -onward.x} : (Point){-onward.y, onward.x};
     for (int i = 0; i < END_RINGS; i++) {
         float shares[2];
-        ring_shares(graph, &prober->end_rings[i], end, boundary, shares);
+        ring_shares(graph, &prober->end_rings[i], end, &graph->contacts[boundary->contact], shares);
         Point beyond = moved((Point){(float)end.x, (float)end.y}, onward, END_RADII[i] * unit);
         float aside = (2 + END_RADII[i] / 8) * unit;
         int flanks[2] = {segment_under(graph, moved(beyond, to_first, aside)),
@@ -213,20 +190,6 @@ static void probe_ends(const Prober *prober, const Contact *contact, OutlineCues
     }
 }
 
-/* Returns the number of stops, which are evenly spread over all the contact's boundaries. */
-static int probe_lines(const Prober *prober, const Contact *contact, OutlineCues *cues) {
-    int stops =
-        CLAMP((int)((float)contact->length / (PROBE_SPACING * prober->view->unit)), 2, MOST_STOPS);
-    const Boundary *boundary = &prober->view->graph.boundaries[contact->first_boundary];
-    for (int i = 0, passed = 0; i < stops; i++) {
-        int step = (int)((i + 0.5) * contact->length / stops + 0.5);
-        while (step > passed + boundary->length)
-            passed += boundary++->length;
-        probe_line(prober, boundary, step - passed, cues);
-    }
-    return stops;
-}
-
 static void average_side(OutlineSide *side, float stops, float ends) {
     float deepest = side->deepest_in_hull, shallowest = side->shallowest_in_hull;
     float values[offsetof(OutlineSide, end_share) / sizeof(float)];
@@ -247,7 +210,11 @@ static OutlineCues probe_contact(const Prober *prober, const Contact *contact) {
     OutlineSide start = {
         .shallowest_in_hull = INFINITY, .end_narrowest = {1, 1, 1}, .end_least_bend = {1, 1, 1}};
     OutlineCues cues = {{start, start}, {.top = 1}};
-    float stops = (float)probe_lines(prober, contact, &cues);
+    Stop places[MOST_STOPS];
+    int count = contact_stops(prober->view, contact, places);
+    for (int i = 0; i < count; i++)
+        probe_line(prober, contact, places[i], &cues);
+    float stops = (float)count;
     probe_ends(prober, contact, &cues);
     OutlineShared *shared = &cues.shared;
     for (int k = 0; k < 2; k++)

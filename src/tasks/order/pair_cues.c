@@ -115,16 +115,24 @@ const PairCues *pair_cues(const View *view, Arena *arena) {
     return cues;
 }
 
-float *pair_rows(const PairCues *cues, int count, Arena *arena) {
-    float *rows = NEW(arena, float, 2 * (size_t)count * PAIR_DIMS), *out = rows;
-    for (int i = 0; i < count; i++)
-        for (int k = 0; k < 2; k++) {
-            const float *own = cues[i].sides[k], *other = cues[i].sides[1 - k];
-            for (int cue = 0; cue < SIDE_CUES; cue++)
-                *out++ = own[cue] - other[cue];
-            out = add_all(out, own, sizeof *cues->sides);
-            out = add_all(out, other, sizeof *cues->sides);
-            out = add_all(out, cues[i].shared, sizeof cues->shared);
+static float *add_row(CueTable table, size_t contact, size_t side, float *out) {
+    size_t count = table.side_cues;
+    const float *cues = table.values + contact * (2 * count + table.shared_cues);
+    const float *own = cues + side * count, *other = cues + (1 - side) * count;
+    for (size_t cue = 0; cue < count; cue++)
+        *out++ = own[cue] - other[cue];
+    out = add_all(out, own, count * sizeof *own);
+    out = add_all(out, other, count * sizeof *own);
+    return add_all(out, cues + 2 * count, table.shared_cues * sizeof *own);
+}
+
+float *pair_rows(const View *view, const PairCues *cues, int start, int count, Arena *arena) {
+    float *rows = NEW(arena, float, 2 * (size_t)count * pair_dims(view->perceived)), *out = rows;
+    for (int i = start; i < start + count; i++)
+        for (int side = 0; side < 2; side++) {
+            out = add_row((CueTable){SIDE_CUES, SHARED_CUES, (const float *)cues}, i, side, out);
+            if (view->perceived.values)
+                out = add_row(view->perceived, i, side, out);
         }
     return rows;
 }

@@ -20,7 +20,11 @@ typedef struct {
 /* One for each contact, in the arena. */
 const PairCues *pair_cues(const View *view, Arena *arena);
 
-/* Two rows of PAIR_DIMS for each contact, which ask whether its first, and its second, is in front:
- * that segment's cues less the other's, which make the first SIDE_CUES; its own; the other's; and
- * those they share. */
-float *pair_rows(const PairCues *cues, int count, Arena *arena);
+static inline int pair_dims(CueTable perceived) {
+    return PAIR_DIMS + 3 * perceived.side_cues + perceived.shared_cues;
+}
+
+/* Two rows of pair_dims for each of `count` contacts from `start`, which ask whether its first, and
+ * its second, is in front: that segment's cues less the other's; its own; the other's; and those
+ * they share. The same of the view's perceived cues follows. */
+float *pair_rows(const View *view, const PairCues *cues, int start, int count, Arena *arena);

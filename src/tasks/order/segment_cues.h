@@ -3,13 +3,9 @@
 
 #include "features/region_colour.h"
 #include "regions/hull.h"
-#include "tasks/order/view.h"
+#include "tasks/order/stops.h"
 
 enum { PLAIN_CUES = 53, HANDED_CUES = 7, MOST_PROBES = 48 };
-
-typedef struct {
-    float x, y; /* in corner coordinates */
-} Point;
 
 typedef struct {
     float plain[PLAIN_CUES];   /* the same in a mirror */

@@ -18,17 +18,24 @@ static bool load(Section model, Arena *arena, const void **loaded, Error *error)
     *loaded = predictor;
     Section edges;
     return orderer_load(model, arena, &predictor->orderer, error) &&
-           (!section_has(model, "edges") ||
-            (section_find(model, "edges", &edges, error) &&
+           (!section_has(section_root(model), "edges") ||
+            (section_find(section_root(model), "edges", &edges, error) &&
              edge_detector_load(edges, arena, &predictor->detector, error)));
 }
 
 Mask automatic_mask(const EdgeDetector *detector, const Query *query, Arena *arena) {
     int count;
     LabelMap small =
-        edge_segments(edge_detect(detector, query->photo, arena), query->detail, arena, &count);
+        edge_segments(edge_detect_query(detector, query, arena), query->detail, arena, &count);
     return (Mask){edge_segments_enlarge(small, query->width, query->height, arena), NO_VOID,
                   MASK_AUTOMATIC};
+}
+
+const Query *query_sharing(const Query *query, Arena *arena) {
+    Query *copy = NEW_COPY(arena, Query, query, 1);
+    if (!copy->shared)
+        copy->shared = NEW_COPY(arena, SharedWork, &(SharedWork){.arena = arena}, 1);
+    return copy;
 }
 
 static void give_answer(Ordering ordering, Mask mask, Arena *arena, Prediction *prediction) {
@@ -49,14 +56,14 @@ static bool find_mask(const Predictor *predictor, const Query *query, Arena *are
     return true;
 }
 
-static bool predict(const void *loaded, const Query *query, Arena *arena, Prediction *prediction,
+static bool predict(const void *loaded, const Query *given, Arena *arena, Prediction *prediction,
                     Error *error) {
     const Predictor *predictor = loaded;
+    const Query *query = query_sharing(given, arena);
     Mask mask;
     if (!find_mask(predictor, query, arena, &mask, error))
         return false;
-    give_answer(order_segments(predictor->orderer, query->photo, mask, arena), mask, arena,
-                prediction);
+    give_answer(order_segments(predictor->orderer, query, mask, arena), mask, arena, prediction);
     return true;
 }
 
@@ -64,7 +71,7 @@ static bool predict(const void *loaded, const Query *query, Arena *arena, Predic
 static Ordering follow_scores(SegmentGraph graph, const float *scores, Arena *arena) {
     Ordering ordering = {.graph = graph};
     const double *places = sorter_run(sorter_new(&graph, arena), scores, SORT_POLISH);
-    ordering.layers = assign_layers(&graph, places, scores, arena, &ordering.layer_count);
+    ordering.layers = assign_layers(&graph, places, scores, NULL, arena, &ordering.layer_count);
     return ordering;
 }
 

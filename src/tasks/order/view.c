@@ -24,8 +24,8 @@ SegmentGraph mask_graph(LabelMap mask, int32_t void_id, Arena *arena) {
     return segment_graph(without_band(mask, void_id, arena), void_id, arena);
 }
 
-const View *view_new(Image photo, Mask mask, Arena *arena) {
-    View *view = NEW(arena, View, 1);
+View *view_new(Image photo, Mask mask, Arena *arena) {
+    View *view = NEW_ZERO(arena, View, 1);
     view->kind = mask.kind;
     view->unit = mask_unit(mask.map);
     LabelMap map = without_band(mask.map, mask.void_id, arena);

@@ -2,19 +2,24 @@
 
 #include "tasks/order/task.h"
 
-bool example_read(const Sample *sample, const EdgeDetector *detector, Truth truth, Arena *arena,
-                  Example *example, Error *error) {
-    Query query;
-    if (!query_from_sample(&ORDER_TASK, sample, arena, &query, error))
-        return false;
-    Mask mask = {.void_id = sample->notes.void_id, .kind = MASK_GIVEN};
-    if (detector)
-        mask = automatic_mask(detector, &query, arena);
-    else if (!sample_segments(sample, arena, &mask.map, error))
-        return false;
-    example->photo = query.photo;
-    example->view = view_new(query.photo, mask, arena);
+static bool with_mask(const Sample *sample, const Query *query, Mask mask, Truth truth,
+                      Arena *arena, Example *example, Error *error) {
+    *example = (Example){.view = view_new(query->photo, mask, arena), .query = *query};
     return label_contacts(sample, example->view, truth, arena, &example->labels, error);
+}
+
+bool example_read(const Sample *sample, Truth truth, Arena *arena, Example *example, Error *error) {
+    Query query;
+    Mask mask = {.void_id = sample->notes.void_id, .kind = MASK_GIVEN};
+    return query_from_sample(&ORDER_TASK, sample, arena, &query, error) &&
+           sample_segments(sample, arena, &mask.map, error) &&
+           with_mask(sample, query_sharing(&query, arena), mask, truth, arena, example, error);
+}
+
+bool example_segmented(const Sample *sample, const Example *given, const EdgeDetector *detector,
+                       Truth truth, Arena *arena, Example *example, Error *error) {
+    return with_mask(sample, &given->query, automatic_mask(detector, &given->query, arena), truth,
+                     arena, example, error);
 }
 
 Bytes order_outcomes(const SegmentGraph *graph, const Label *labels, const float *scores,

@@ -8,15 +8,17 @@
 #include "train/order/labels.h"
 
 typedef struct {
-    const View *view;
+    View *view;
     const Label *labels; /* of each contact */
-    Image photo;
+    Query query;
 } Example;
 
-/* With its own mask; or, given a detector, with automatic segments. The sample has labels.
- */
-bool example_read(const Sample *sample, const EdgeDetector *detector, Truth truth, Arena *arena,
-                  Example *example, Error *error);
+/* With its own mask. The sample has labels. */
+bool example_read(const Sample *sample, Truth truth, Arena *arena, Example *example, Error *error);
+
+/* The same photograph with automatic segments. */
+bool example_segmented(const Sample *sample, const Example *given, const EdgeDetector *detector,
+                       Truth truth, Arena *arena, Example *example, Error *error);
 
 /* A relation that was predicted for a scored pair. */
 typedef struct {

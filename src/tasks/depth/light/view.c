@@ -119,7 +119,7 @@ DepthView depth_view_new(Segmenter segmenter, Image photo, Size full, Camera cam
     float *relief = NEW_ZERO(arena, float, view.segment_counts[LEVEL_COARSE]);
     if (segmenter.orderer) {
         Ordering ordering =
-            order_segments(segmenter.orderer, view.photo,
+            order_segments(segmenter.orderer, &(Query){.photo = view.photo},
                            (Mask){view.segments[LEVEL_COARSE], NO_VOID, MASK_AUTOMATIC}, arena);
         fit_relief(&ordering, relief);
     }

@@ -1,362 +1,42 @@
 #include "train/order/light/boosted.h"
 
-#include "base/buffer.h"
-#include "base/parallel.h"
-#include "base/random.h"
-#include "learn/boost.h"
-#include "tasks/order/light/boosted.h"
-#include "tasks/order/pair_cues.h"
-#include "train/order/light/structure.h"
-#include "train/order/light/warp.h"
 #include "train/order/options.h"
-
-enum { RECORD_SIZES, RECORD_CONTACTS, RECORD_LABELS, RECORD_ROWS };
-enum { WARPED_VIEWS = 4 };
-
-typedef struct {
-    EdgeTraining edges; /* zeroed: from given masks alone */
-    Truth truth;
-    bool structured;
-    double c; /* of the structured stage; 0 to choose it */
-} BoostedSettings;
-
-typedef struct {
-    int segment_count;
-    float unit;
-} Sizes;
-
-static bool extract_pairs(const void *context, const Sample *sample, Origin origin, Arena *scratch,
-                          Record *record, Error *error) {
-    const BoostedSettings *settings = context;
-    if (!has_labels(sample, settings->truth))
-        return true;
-    Example example;
-    if (!example_read(sample, settings->edges.by_fold[origin.fold], settings->truth, scratch,
-                      &example, error))
-        return false;
-    const SegmentGraph *graph = &example.view->graph;
-    size_t count = graph->contact_count;
-    Sizes sizes = {graph->segment_count, example.view->unit};
-    record->parts[RECORD_SIZES] = (Bytes){NEW_COPY(scratch, Sizes, &sizes, 1), sizeof sizes};
-    record->parts[RECORD_CONTACTS] = (Bytes){graph->contacts, count * sizeof(Contact)};
-    record->parts[RECORD_LABELS] = (Bytes){example.labels, count * sizeof(Label)};
-    record->parts[RECORD_ROWS] =
-        (Bytes){pair_rows(pair_cues(example.view, scratch), (int)count, scratch),
-                2 * count * PAIR_DIMS * sizeof(float)};
-    return true;
-}
-
-/* Labels and rows alone, of several views end to end. */
-static bool extract_warped(const void *context, const Sample *sample, Origin origin, Arena *scratch,
-                           Record *record, Error *error) {
-    Truth truth = *(const Truth *)context;
-    if (!has_labels(sample, truth))
-        return true;
-    Example plain;
-    if (!example_read(sample, NULL, truth, scratch, &plain, error))
-        return false;
-    Random random = {origin.id};
-    Buffer labels = {.arena = scratch}, rows = {.arena = scratch};
-    for (int i = 0; i < WARPED_VIEWS; i++) {
-        Example warped = example_warped(&plain, &random, scratch);
-        size_t count = warped.view->graph.contact_count;
-        buffer_append(&labels, warped.labels, count * sizeof(Label));
-        buffer_append(&rows, pair_rows(pair_cues(warped.view, scratch), (int)count, scratch),
-                      2 * count * PAIR_DIMS * sizeof(float));
-    }
-    record->parts[RECORD_LABELS] = buffer_bytes(&labels);
-    record->parts[RECORD_ROWS] = buffer_bytes(&rows);
-    return true;
-}
-
-/* Blocks and images run over this rank's samples with their own masks, then with automatic ones.
- * On a small set, blocks of warped views follow. */
-typedef struct {
-    Job *job;
-    const BoostedSettings *settings;
-    Arena *bulk;
-    int kinds;
-    RowBlock *blocks;
-    ScoredImage *images;
-    float **log_odds;
-    BinnedRows *binned;
-    const Forest *forests[FOLDS + 1]; /* each without that fold; the last with all */
-    Linear stages[MASK_KINDS];
-    Evaluation evaluations[MASK_KINDS];
-} Training;
-
-/* On a small set, trees in shorter steps vary less from one seed to the next, and warped views make
- * its few pairs go further. */
-static bool is_small(const Job *job) {
-    enum { SMALL_SET = 250 };
-    return job->total <= SMALL_SET;
-}
-
-static RowBlock block_of(const Record *record, Origin origin, Arena *bulk) {
-    const Label *labels = record->parts[RECORD_LABELS].data;
-    size_t count = record->parts[RECORD_LABELS].size / sizeof *labels;
-    float *targets = NEW(bulk, float, 2 * count), *weights = NEW(bulk, float, 2 * count);
-    for (size_t i = 0; i < count; i++) {
-        targets[2 * i] = labels[i].first_in_front;
-        targets[2 * i + 1] = 1 - labels[i].first_in_front;
-        weights[2 * i] = weights[2 * i + 1] = labels[i].weight;
-    }
-    return (RowBlock){origin, 2 * count, record->parts[RECORD_ROWS].data, targets, weights};
-}
-
-static void adopt_image(Training *training, size_t index, const Record *record) {
-    Arena *bulk = training->bulk;
-    size_t count = record->parts[RECORD_CONTACTS].size / sizeof(Contact);
-    training->log_odds[index] = NEW(bulk, float, count);
-    training->images[index] = (ScoredImage){.unit = 1, .log_odds = training->log_odds[index]};
-    if (!count)
-        return;
-    const Sizes *sizes = record->parts[RECORD_SIZES].data;
-    const Contact *contacts = NEW_COPY(bulk, Contact, record->parts[RECORD_CONTACTS].data, count);
-    const Label *labels = NEW_COPY(bulk, Label, record->parts[RECORD_LABELS].data, count);
-    training->images[index] =
-        (ScoredImage){graph_of_contacts(sizes->segment_count, contacts, (int)count, bulk),
-                      sizes->unit, labels, training->log_odds[index]};
-}
-
-static bool add_warped_blocks(Training *training, uint64_t fingerprint, Arena *features,
-                              RowBlock *blocks, Error *error) {
-    Job *job = training->job;
-    Pass pass = {"pair cues of warped views", extract_warped, &training->settings->truth,
-                 fingerprint, false};
-    const Record *records;
-    if (!job_extract(job, &pass, features, &records, error))
-        return false;
-    for (size_t i = 0; i < job->count; i++) {
-        Origin origin = {hash_mix(job->origins[i].id, MASK_KINDS), job->origins[i].fold};
-        blocks[i] = block_of(&records[i], origin, training->bulk);
-    }
-    return true;
-}
-
-static bool gather_pairs(Training *training, Arena *features, Error *error) {
-    Job *job = training->job;
-    const BoostedSettings *settings = training->settings;
-    size_t count = job->count * training->kinds;
-    training->blocks = NEW(training->bulk, RowBlock, count + job->count);
-    training->images = NEW(training->bulk, ScoredImage, count);
-    training->log_odds = NEW(training->bulk, float *, count);
-    uint64_t fingerprint = settings->truth;
-    const Pass passes[MASK_KINDS] = {
-        {"pair cues", extract_pairs, &(BoostedSettings){.truth = settings->truth}, fingerprint,
-         false},
-        {"pair cues of automatic segments", extract_pairs, settings,
-         hash_mix(fingerprint, settings->edges.fingerprint), true},
-    };
-    int64_t usable = 0;
-    for (int kind = 0; kind < training->kinds; kind++) {
-        const Record *records;
-        if (!job_extract(job, &passes[kind], features, &records, error))
-            return false;
-        for (size_t i = 0; i < job->count; i++) {
-            Origin origin = {hash_mix(job->origins[i].id, kind), job->origins[i].fold};
-            training->blocks[kind * job->count + i] = block_of(&records[i], origin, training->bulk);
-            adopt_image(training, kind * job->count + i, &records[i]);
-            usable += records[i].parts[RECORD_SIZES].size > 0;
-        }
-        if (!team_total(job->team, usable))
-            return fail(error, "no sample has a mask with `order` or depth");
-    }
-    if (is_small(job)) {
-        if (!add_warped_blocks(training, fingerprint, features, training->blocks + count, error))
-            return false;
-        count += job->count;
-    }
-    return boost_bin(job->team, &(Rows){training->blocks, count, PAIR_DIMS}, training->bulk,
-                     &training->binned, error);
-}
-
-static BoostSettings tree_settings(const Job *job) {
-    BoostSettings settings = boost_defaults("pair trees", LOSS_LOGISTIC);
-    settings.trees = 1000;
-    settings.depth = 5;
-    settings.learning_rate = is_small(job) ? 0.04 : 0.08;
-    settings.row_share = 0.4;
-    settings.feature_share = 0.15;
-    settings.l2 = is_small(job) ? 2 : 10;
-    settings.least_leaf_weight = 1;
-    settings.patience = is_small(job) ? 100 : 60;
-    settings.seed = job->seed;
-    return settings;
-}
-
-/* Each fold stops early on its own held-out rows, and their mean length sets the final one's. */
-static bool grow_forests(Training *training, Error *error) {
-    enum { LEAST_TREES = 30 };
-    Job *job = training->job;
-    BoostSettings settings = tree_settings(job);
-    int total = 0, validated = 0;
-    for (int fold = 0; fold <= FOLDS; fold++) {
-        FoldSet held_out = fold < FOLDS ? 1U << fold : 0;
-        int64_t own = 0;
-        for (size_t i = 0; i < job->count; i++)
-            own += in_folds(held_out, job->origins[i]) && training->blocks[i].count;
-        BoostSettings now = settings;
-        now.name = fold < FOLDS
-                       ? arena_printf(job->arena, "pair trees, fold %d of %d", fold + 1, FOLDS)
-                       : now.name;
-        if (!team_total(job->team, own))
-            now.trees = MAX(LEAST_TREES, total * FOLDS / (FOLDS - 1) / MAX(validated, 1));
-        BoostResult result;
-        if (!boost_train(job->team, training->binned, (Split){TRAINING_FOLDS & ~held_out, held_out},
-                         &now, job->arena, &result, error))
-            return false;
-        training->forests[fold] = result.forest;
-        if (!isnan(result.held_out_loss)) {
-            total += result.trees;
-            validated++;
-        }
-    }
-    return true;
-}
-
-static bool score_block(void *context, size_t index, Arena *scratch, Error *error) {
-    (void)error;
-    const Training *training = context;
-    const RowBlock *block = &training->blocks[index];
-    float *scores = NEW(scratch, float, block->count);
-    boost_scores(training->binned, training->forests[block->origin.fold], index, scores);
-    memcpy(training->log_odds[index], opposed_scores(scores, (int)block->count / 2, scratch),
-           block->count / 2 * sizeof *scores);
-    return true;
-}
-
-static void note_accuracy(const Job *job, Section summary, const char *kind, const char *stage,
-                          double accuracy) {
-    if (isnan(accuracy))
-        return;
-    section_set(summary, "{s:f}", arena_printf(job->arena, "%s_%s", kind, stage), accuracy);
-    job_say(job, "out-of-fold accuracy of the %s on %s segments: %.4f", stage, kind, accuracy);
-}
-
-static bool fit_stage(Training *training, MaskKind kind, Section summary, Error *error) {
-    Job *job = training->job;
-    const ScoredImage *images = training->images + kind * job->count;
-    const char *name = MASK_KIND_NAMES[kind];
-    Evaluation *evaluation = &training->evaluations[kind];
-    if (!structure_evaluate(job, images, NULL, TRAINING_FOLDS, evaluation, error))
-        return false;
-    note_accuracy(job, summary, name, "trees", evaluation->accuracy);
-    if (!training->settings->structured)
-        return true;
-    SvmResult result;
-    if (!structure_train(job, images, training->settings->c, &result, error) ||
-        !structure_evaluate(job, images, &result.model, TRAINING_FOLDS, evaluation, error))
-        return false;
-    training->stages[kind] = result.model;
-    svm_describe(&result, section_add(summary, arena_printf(job->arena, "%s_svm", name)));
-    job_say(
-        job,
-        "structured SVM: C %g, objective %.6g, approximate duality gap %.2g after %d iterations",
-        result.c, result.objective, result.gap, result.iterations);
-    note_accuracy(job, summary, name, "structure", evaluation->accuracy);
-    return true;
-}
-
-static void save(const Training *training, const Forest *forest, Section section) {
-    describe_orderer(section, "boosted", true, training->evaluations);
-    forest_save(forest, section_add(section, "trees"));
-    if (!training->settings->structured)
-        return;
-    Section stages = section_add(section, "structure");
-    for (int kind = 0; kind < MASK_KINDS; kind++)
-        linear_save(&training->stages[kind], section_add(stages, MASK_KIND_NAMES[kind]));
-}
-
-/* Also gives the accuracy on the held-out set's own masks, or NaN. */
-static bool learn(Training *training, Section section, double *accuracy, Error *error) {
-    Job *job = training->job;
-    SCOPED Arena bulk = team_bulk_arena(job->team);
-    training->bulk = &bulk;
-    training->kinds = training->settings->edges.by_fold[0] ? MASK_KINDS : 1;
-    Arena features = team_bulk_arena(job->team);
-    bool ok = gather_pairs(training, &features, error);
-    arena_free(&features);
-    if (!ok || !grow_forests(training, error) ||
-        !team_agree(job->team,
-                    parallel_for(job->count * training->kinds, score_block, training, error),
-                    error))
-        return false;
-    Section summary = section_add(section, "out_of_fold");
-    for (int kind = 0; kind < MASK_KINDS; kind++) {
-        if (kind < training->kinds && !fit_stage(training, kind, summary, error))
-            return false;
-        if (kind >= training->kinds || isnan(training->evaluations[kind].accuracy)) {
-            training->stages[kind] = training->stages[MASK_GIVEN];
-            training->evaluations[kind] = training->evaluations[MASK_GIVEN];
-        }
-    }
-    save(training, training->forests[FOLDS], section);
-    Evaluation held_out;
-    const Linear *stage = training->settings->structured ? &training->stages[MASK_GIVEN] : NULL;
-    ok = structure_evaluate(job, training->images, stage, job->tuning.held_out, &held_out, error);
-    *accuracy = ok ? held_out.accuracy : NAN;
-    return ok;
-}
 
 bool order_train(Job *job, const EdgeTraining *edges, Section section, OrderTraining *by_fold,
                  Error *error) {
-    Training training = {.job = job,
-                         .settings = &(BoostedSettings){*edges, TRUTH_OCCLUSION, true, 0}};
+    RankerSettings ranker = {"boosted", *edges, TRUTH_OCCLUSION, .structured = true};
     double accuracy;
-    bool ok = learn(&training, section, &accuracy, error);
-    for (int fold = 0; ok && fold <= FOLDS; fold++) {
-        Section own = model_file_new(job->arena);
-        save(&training, training.forests[fold], own);
-        ok = orderer_load(own, job->arena, &by_fold->by_fold[fold], error);
-    }
-    return ok;
+    return ranker_train(job, &ranker, section, by_fold->by_fold, &accuracy, error);
 }
 
-typedef struct {
-    OrderSettings order;
-    bool no_structure, occlusion;
-} Settings;
-
-static const Option OPTIONS[] = {
-    {"no-structure", NULL, "leave out the structured SVM", OPTION_FLAG,
-     .offset = offsetof(Settings, no_structure)},
-    {"occlusion", NULL, "learn which segment hides which, from jumps in depth and from `ground`",
-     OPTION_FLAG, .offset = offsetof(Settings, occlusion)},
-    {0},
-};
-
-static Truth truth_of(const Settings *settings) {
-    return settings->occlusion ? TRUTH_OCCLUSION : TRUTH_STATED;
-}
+static const Option OPTIONS[] = {RANKER_OPTION_ROWS(0), {0}};
 
 static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
     (void)method;
-    const Settings *settings = given;
-    BoostedSettings boosted = {
-        .truth = truth_of(settings), .structured = !settings->no_structure, .c = settings->order.c};
+    const RankerChoices *settings = given;
+    RankerSettings ranker = chosen_ranker("boosted", settings);
     double accuracy;
-    if (!edges_embed(job, settings->order.edges, model, &boosted.edges, error) ||
-        !learn(&(Training){.job = job, .settings = &boosted}, model, &accuracy, error))
+    if (!edges_embed(job, settings->order.edges, model, &ranker.edges, error) ||
+        !ranker_train(job, &ranker, model, NULL, &accuracy, error))
         return false;
     job_set_score(job, "accuracy", accuracy, false);
     return true;
 }
 
 static bool can_use(const void *settings, const Sample *sample) {
-    return has_labels(sample, truth_of(settings));
+    return has_labels(sample, chosen_truth(settings));
 }
 
 static bool check(const Method *method, const void *given, Error *error) {
     (void)method;
-    const Settings *settings = given;
+    const RankerChoices *settings = given;
     return order_check(&settings->order, !settings->no_structure, error);
 }
 
 const Recipe BOOSTED_RECIPE = {
     .train = train,
     .can_use = can_use,
-    .options = {ORDER_OPTIONS, OPTIONS},
-    .settings_size = sizeof(Settings),
+    .options = {OPTIONS},
+    .settings_size = sizeof(RankerChoices),
     .check = check,
 };

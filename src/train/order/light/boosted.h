@@ -1,5 +1,4 @@
-/* Training `boosted`: trees on pairs, a fold at a time, then the structured stage on the scores
- * that each sample got from the trees that did not see it. */
+/* Training `boosted`: a ranker, with the light detector. */
 #pragma once
 
 #include "tasks/order/orderer.h"

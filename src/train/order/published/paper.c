@@ -94,7 +94,7 @@ static bool extract_rows(const void *context, const Sample *sample, Origin origi
                          Record *record, Error *error) {
     PaperSetup setup = *(const PaperSetup *)context;
     Example example;
-    if (!example_read(sample, NULL, TRUTH_STATED, scratch, &example, error))
+    if (!example_read(sample, TRUTH_STATED, scratch, &example, error))
         return false;
     PaperRows rows = paper_rows(setup, example.view, scratch);
     if (rows.boundaries)
@@ -176,7 +176,7 @@ static bool extract_outcomes(const void *context, const Sample *sample, Origin o
     if (!in_folds(trial->held_out, origin))
         return true;
     Example example;
-    if (!example_read(sample, NULL, TRUTH_STATED, scratch, &example, error))
+    if (!example_read(sample, TRUTH_STATED, scratch, &example, error))
         return false;
     const double *places;
     const float *scores = orderer_run(trial->orderer, example.view, scratch, &places);

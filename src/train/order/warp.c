@@ -1,4 +1,4 @@
-#include "train/order/light/warp.h"
+#include "train/order/warp.h"
 
 #include "base/numeric.h"
 
@@ -30,15 +30,14 @@ Example example_warped(const Example *plain, Random *random, Arena *arena) {
     warp.lean = random_between(random, -0.6, 0.6);
     warp.tilt = random_between(random, -0.3, 0.3);
     const SegmentGraph *original = &plain->view->graph;
-    Image photo = plain->photo;
+    Image photo = plain->query.photo;
     LabelMap map = original->map;
     photo.rgb = warp_cells(warp, photo.rgb, (Size){photo.width, photo.height}, 3, arena);
     map.ids = warp_cells(warp, map.ids, (Size){map.width, map.height}, sizeof *map.ids, arena);
     /* Its ids are the original's indices, with void after them. */
     for (size_t i = 0; i < PIXELS(map); i++)
         map.ids[i] = map.ids[i] == NO_SEGMENT ? original->segment_count : map.ids[i];
-    const View *view =
-        view_new(photo, (Mask){map, original->segment_count, plain->view->kind}, arena);
+    View *view = view_new(photo, (Mask){map, original->segment_count, plain->view->kind}, arena);
     const SegmentGraph *graph = &view->graph;
     Label *labels = NEW_ZERO(arena, Label, graph->contact_count);
     for (int i = 0; i < graph->contact_count; i++) {
@@ -47,5 +46,8 @@ Example example_warped(const Example *plain, Random *random, Arena *arena) {
         if (before >= 0)
             labels[i] = plain->labels[before];
     }
-    return (Example){view, labels, photo};
+    Query query = plain->query;
+    query.photo = photo;
+    query.shared = NULL;
+    return (Example){view, labels, query};
 }

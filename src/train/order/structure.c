@@ -1,7 +1,7 @@
-#include "train/order/light/structure.h"
+#include "train/order/structure.h"
 
 #include "base/parallel.h"
-#include "tasks/order/light/boosted.h"
+#include "tasks/order/ranker.h"
 
 /* The solver gives a sample to one thread at a time, so each has its own workspace. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* The structured stage of `boosted`: an SVM over whole images, whose labellings are the orders
+/* The structured stage of a ranker: an SVM over whole images, whose labellings are the orders
  * without cycles and whose cost is the weight of the pairs that an order gets wrong.
  *
  * The most violated order is sought by tasks/order/layers.h, as in prediction. That search is
