@@ -105,3 +105,15 @@ def methods(task):
     """The task's methods, the default first, as --help lists them."""
     listing = run("strata-train", task, "--help").stdout.split("Methods:\n")[1].split("\n\n")[0]
     return [line.split()[0] for line in listing.splitlines()]
+
+
+@functools.cache
+def instruction_sets():
+    """The values of STRATA_ISA that this CPU runs, the best first."""
+    listing = subprocess.run(
+        command("strata", "info", ROOT / "tests/stored/depth-mean.strata"),
+        env=environment() | {"STRATA_ISA": "?"},
+        capture_output=True,
+        text=True,
+    )
+    return listing.stderr.split("runs only: ")[1].strip().split(", ")

@@ -1,6 +1,7 @@
 #include "api/handles.h"
 
 #include "config.h"
+#include "kernels/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,8 @@ static bool load_shipped(const ModelSource *source, const Task *wanted, strata_m
 
 static bool load(void *context, Error *error) {
     Loading *loading = context;
+    if (!kernels_check(error))
+        return false;
     const ModelSource *source = &loading->source;
     if (!source->path && !source->bytes.data && !source->task)
         return fail(error, "no model was given");

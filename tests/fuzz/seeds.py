@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 from samples import npy
+from tiny_encoder import CONFIG, random_tensors, safetensors
 
 NOTES = {
     **{"fx": 50.5, "fy": 50, "cx": 1, "cy": 2, "depth_scale": 1000, "void": 0, "frame": "stored"},
@@ -37,9 +38,32 @@ def small_model():
     return file.getvalue()
 
 
+class Unseekable(io.BytesIO):
+    """zipfile then puts each checksum after its member, as we do."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+def mapped_model():
+    file = Unseekable()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("model.json", '{"format": "strata", "version": 2}')
+        archive.writestr("a/b.npy", npy(np.ones(2, "f4")))
+    return file.getvalue()
+
+
+def smallest_encoder(dtype):
+    config = CONFIG | {"hidden_size": 16, "num_attention_heads": 1, "num_hidden_layers": 1, "mlp_ratio": 1}
+    config |= {"patch_size": 2, "image_size": 2}
+    return json.dumps(config).encode() + b"\0" + safetensors(random_tensors(config), dtype)
+
+
 # These need nothing trained. Each is accepted as it is.
 PARSER_SEEDS = {
     "model_file": [small_model()],
+    "mapped_model": [mapped_model()],
+    "encoder": [smallest_encoder(dtype) for dtype in ("F32", "F16", "BF16")],
     "npy": [npy(np.ones((2, 3), kind, order)) for kind, order in [("<f4", "C"), (">f2", "F"), ("<f8", "F")]],
     "pnm": [
         *(b"P1 3 2 010 101", b"P2\n# note\n2 1 9\n0 9\n", b"P3 1 1 65535 1 2 300", b"P4 9 1\nab"),

@@ -11,6 +11,7 @@
 #include "datasets/import.h"
 #include "image/pnm.h"
 #include "image/signature.h"
+#include "model/transformer/pretrained.h"
 #include "train/job/checkpoint.h"
 #include "train/job/pack.h"
 
@@ -107,6 +108,25 @@ static const char *as_file(Bytes input, const char *name, Arena *arena) {
     return path;
 }
 
+static bool fuzz_mapped_model(Bytes input, Arena *arena, Error *error) {
+    Section model;
+    return model_file_read(as_file(input, "m.strata", arena), arena, &model, error) &&
+           section_hash(model);
+}
+
+/* config.json, a zero byte, and model.safetensors. */
+static bool fuzz_encoder(Bytes input, Arena *arena, Error *error) {
+    const char *zero = memchr(input.data, 0, input.size);
+    if (!zero)
+        return false;
+    Bytes config = {input.data, (size_t)(zero - (const char *)input.data)};
+    EncoderShape shape;
+    EncoderWeights weights;
+    return pretrained_shape(config, arena, &shape, error) &&
+           pretrained_weights((Bytes){zero + 1, input.size - config.size - 1}, shape, arena,
+                              &weights, error);
+}
+
 static bool fuzz_cache(Bytes input, Arena *arena, Error *error) {
     (void)error;
     struct {
@@ -153,10 +173,18 @@ bool fuzz_run(const char *name, Bytes input) {
         const char *name;
         FuzzTarget *target;
     } targets[] = {
-        {"model", fuzz_model}, {"model_file", fuzz_model_file}, {"npy", fuzz_npy},
-        {"pnm", fuzz_pnm},     {"masks", fuzz_masks},           {"notes", fuzz_notes},
-        {"coco", fuzz_coco},   {"checkpoint", fuzz_checkpoint}, {"cache", fuzz_cache},
+        {"model", fuzz_model},
+        {"model_file", fuzz_model_file},
+        {"npy", fuzz_npy},
+        {"pnm", fuzz_pnm},
+        {"masks", fuzz_masks},
+        {"notes", fuzz_notes},
+        {"coco", fuzz_coco},
+        {"checkpoint", fuzz_checkpoint},
+        {"cache", fuzz_cache},
         {"list", fuzz_list},
+        {"mapped_model", fuzz_mapped_model},
+        {"encoder", fuzz_encoder},
     };
     Trial trial = {.input = input};
     for (size_t i = 0; name && i < COUNT_OF(targets); i++)

@@ -4,6 +4,7 @@
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "model/transformer/pretrained.h"
+#include "tasks/depth/method.h"
 #include "train/neural/student.h"
 
 #include <omp.h>
@@ -54,6 +55,30 @@ double shim_encoder_seconds(const char *path, uint8_t *rgb, int width, int heigh
     return best;
 }
 
+/* The depth task on a decoded photograph, as the library runs it. The best of `repeats`. */
+double shim_depth_seconds(const char *path, const void *jpeg, int size, int threads, int repeats) {
+    SCOPED Arena arena = {0};
+    Error error;
+    Section model;
+    const void *predictor;
+    Cutout photo;
+    if (!model_file_read(path, &arena, &model, &error) ||
+        !DEPTH_TASK.load(model, &arena, &predictor, &error) ||
+        !photo_decode((Bytes){jpeg, size}, 0, &arena, &photo, &error))
+        return NAN;
+    Query query = {photo.image, photo.image.width, photo.image.height, .void_id = NO_VOID};
+    int usual = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    double best = INFINITY;
+    for (ArenaMark mark = arena_mark(&arena); repeats--; arena_rewind(&arena, mark)) {
+        double began = clock_seconds();
+        if (DEPTH_TASK.predict(predictor, &query, &arena, &(Prediction){0}, &error))
+            best = fmin(best, clock_seconds() - began);
+    }
+    omp_set_num_threads(usual);
+    return best;
+}
+
 /* Operations a second of one product, in bytes or in the CPU's real precision. With `narrows`, the
  * left side starts as floats. */
 double shim_multiply_rate(int in_bytes, int rows, int depth, int columns, int narrows) {
@@ -72,10 +97,4 @@ double shim_multiply_rate(int in_bytes, int rows, int depth, int columns, int na
         best = fmin(best, clock_seconds() - now);
     }
     return 2. * rows * depth * columns / best;
-}
-
-/* The name of a table of kernels that this CPU runs, or 0 past the last. */
-double shim_kernels_name(int index, char *name) {
-    const Kernels *table = kernels_available(index);
-    return table && memcpy(name, table->name, strlen(table->name) + 1);
 }

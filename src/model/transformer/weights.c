@@ -172,7 +172,7 @@ bool encoder_load(Section section, Arena *arena, Encoder *encoder, Error *error)
                      "epsilon", &epsilon))
         return false;
     shape.epsilon = (float)CLAMP(epsilon, 0, 1);
-    if (!encoder_check_shape(shape, error) || !kernels_check(error))
+    if (!encoder_check_shape(shape, error))
         return false;
     Array class_token = {ARRAY_F32, 1, {shape.width}, NULL},
           positions = position_array(shape, NULL);

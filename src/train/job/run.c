@@ -163,7 +163,7 @@ static bool prepare(Job *job, Error *error) {
         PUSH(arena, inputs, request->validation.items[i]);
     if (!team_alike(job->team, hash_mix(settings_identity(request), request->skip_bad)))
         return fail(error, "the ranks were given different settings");
-    bool ready = hash_program(&state->code_hash, arena, error) &&
+    bool ready = kernels_check(error) && hash_program(&state->code_hash, arena, error) &&
                  (job->team->rank != 0 || claim_outputs(state, arena, error)) &&
                  (!request->spill || folder_is_writable(request->spill, arena, error));
     if (!team_agree(job->team, ready, error))
