@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(ARCHIVE_CFLAGS) $(JPEG_CFLAGS) $(PNG_CFLAGS) \
     $(EXIF_CFLAGS) $(JANSSON_CFLAGS) $(FFTW_CFLAGS) $(BLAS_CFLAGS) $(LAPACKE_CFLAGS) \
-    $(MATIO_CFLAGS) $(CMOCKA_CFLAGS) \
+    $(MATIO_CFLAGS) $(EXR_CFLAGS) $(CMOCKA_CFLAGS) \
     $(PHOTO_WEBP_CFLAGS) $(PHOTO_HEIF_CFLAGS) $(PHOTO_TIFF_CFLAGS)
 # Multiply-adds are fused only where the code says so, so that instruction sets round alike.
 AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
@@ -28,7 +28,7 @@ endif
 libtrain_la_SOURCES =
 libtrain_la_LIBADD = libcluster.la $(BLAS_LIBS) $(LAPACKE_LIBS)
 libdatasets_la_SOURCES =
-libdatasets_la_LIBADD = $(MATIO_LIBS) $(CSV_LIBS)
+libdatasets_la_LIBADD = $(MATIO_LIBS) $(CSV_LIBS) $(EXR_LIBS)
 
 include src/base/local.am
 include src/kernels/local.am

@@ -44,6 +44,8 @@ AS_IF([test "$with_mpi" != no], [
   STRATA_LIBRARY([MATIO], [matio], [Mat_Open], [libmatio-dev])
   STRATA_LIBRARY([HDF5], [hdf5], [H5Fopen], [libhdf5-dev])
   MATIO_CFLAGS="$MATIO_CFLAGS $HDF5_CFLAGS" MATIO_LIBS="$MATIO_LIBS $HDF5_LIBS"
+  PKG_CHECK_MODULES([EXR], [OpenEXR >= 3.1], [AC_DEFINE([HAVE_OPENEXR], [1], [EXR maps are read.])],
+    [AC_MSG_WARN([EXR depth maps will not be imported. On Debian: apt-get install libopenexr-dev])])
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [STRATA_NEED([libcsv], [libcsv-dev])])])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])

@@ -6,7 +6,8 @@ build=${STRATA_BUILD:-$root/build}
 
 build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libarchive-dev libdeflate-dev libjpeg-dev
     libpng-dev libexif-dev libjansson-dev libfftw3-dev openmpi-bin libopenmpi-dev
-    libopenblas-openmp-dev liblapacke-dev libmatio-dev libcsv-dev libwebp-dev libheif-dev libtiff-dev)
+    libopenblas-openmp-dev liblapacke-dev libmatio-dev libcsv-dev libwebp-dev libheif-dev libtiff-dev
+    libopenexr-dev)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 

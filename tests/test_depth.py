@@ -266,7 +266,6 @@ def test_without_a_depth_map_the_sky_the_level_and_the_order_are_scored(tmp_path
 @pytest.mark.parametrize(
     ("guess", "cause"),
     [
-        (np.ones((5, 5)), "is 5x5"),
         (np.zeros((6, 8)), "not positive"),
         (np.full((6, 8), np.nan), "not positive"),
     ],

@@ -2,11 +2,12 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/numeric.h"
+#include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/evaluation.h"
 #include "cli/print.h"
 #include "cli/report.h"
-#include "tasks/depth/score.h"
+#include "tasks/depth/protocol.h"
 
 #include <string.h>
 
@@ -14,7 +15,8 @@ typedef struct {
     Evaluation evaluation;
     const char *report;
     bool as_json, per_sample;
-    int protocol;
+    int protocol, alignment;
+    double depth_unit;
 } Eval;
 
 #define FIELD(name) .offset = offsetof(Eval, name)
@@ -33,6 +35,11 @@ static const TaskOption SCORING_OPTIONS[] = {
     {"depth",
      {"protocol", DEPTH_PROTOCOLS, "the crop, cap and averaging (default: whole)", OPTION_CHOICE,
       FIELD(protocol)}},
+    {"depth order",
+     {"align", ALIGNMENTS,
+      "fit each predicted map to its truth; inverse: the files hold inverse depth", OPTION_CHOICE,
+      FIELD(alignment)}},
+    {"depth scale order", DEPTH_UNIT_OPTION(offsetof(Eval, depth_unit))},
     {"stage",
      {"label", "FIELD", "the field of the JSON that holds the truth (default: the model's)",
       OPTION_TEXT, FIELD(evaluation.scoring.label)}},
@@ -99,12 +106,20 @@ static bool evaluate(Eval *eval, const char *const *data, size_t count, Arena *a
         return false;
     evaluation->client.uncertainty = true;
     evaluation->keeps_rows = eval->per_sample || eval->report;
-    evaluation_run(evaluation, arena);
+    evaluation->inputs.dataset.depth_unit = eval->depth_unit;
+    evaluation->scoring.alignment = (Alignment)eval->alignment;
+    if (!evaluation_run(evaluation, arena, error))
+        return false;
     if (!evaluation->scored && !evaluation->failed)
         return fail(error, "%s%s: no sample has the truth for %s", data[0],
                     count > 1 ? " and the rest" : "", evaluation->task->name);
     if (evaluation->scored)
         print_results(eval, arena);
+    static const double HOPELESS_DELTA1 = 0.05;
+    if (evaluation->predictions && !eval->alignment &&
+        tally_mean(&evaluation->total, "delta1") < HOPELESS_DELTA1)
+        say("note: the predictions do not seem to be metres. --align scores relative or inverse "
+            "depth");
     if (evaluation->scored && eval->report &&
         !file_write(eval->report,
                     evaluation_report(evaluation, describe(evaluation, data, count, arena), arena),

@@ -6,17 +6,17 @@
 
 #include <unistd.h>
 
-static bool read_answer(const Evaluation *evaluation, const char *key, Arena *scratch,
+static bool read_answer(const char *folder, const Task *task, const char *key, Arena *scratch,
                         Prediction *prediction, Error *error) {
     *prediction = (Prediction){0};
-    for (const Output *output = evaluation->task->outputs; output->name; output++) {
+    for (const Output *output = task->outputs; output->name; output++) {
         if (!output->decode)
             continue;
-        const char *path =
-            prediction_path(evaluation->predictions, key, evaluation->task, output, scratch);
+        const char *path = prediction_path(folder, key, task, output, scratch);
         bool is_extra = output->policy != OUTPUT_ALWAYS && !access(path, F_OK);
         if (output->needed && !output->needed(prediction) && !is_extra)
             continue;
+        prediction->source = prediction->source ? prediction->source : path;
         Bytes file;
         if (!file_read(path, 2 * (size_t)LIMIT_MEMBER_BYTES, scratch, &file, error))
             return false;
@@ -26,14 +26,39 @@ static bool read_answer(const Evaluation *evaluation, const char *key, Arena *sc
     return true;
 }
 
+/* A depth map answers for the order of segments, where there is no answer of the task's own. */
+static const Task *task_answered(const Evaluation *evaluation, const char *key, Arena *scratch) {
+    const Task *own = evaluation->task, *depth = task_named("depth");
+    const char *folder = evaluation->predictions;
+    return own->map_use == MAP_FOR_ORDER &&
+                   access(prediction_path(folder, key, own, own->outputs, scratch), F_OK) &&
+                   !access(prediction_path(folder, key, depth, depth->outputs, scratch), F_OK)
+               ? depth
+               : own;
+}
+
+static bool conform(const Evaluation *evaluation, const Sample *sample, Arena *scratch,
+                    Prediction *prediction, Error *error) {
+    const Task *task = evaluation->task;
+    if (!prediction->source)
+        prediction->source = sample->files[PART_PHOTO].name;
+    return !task->conform ||
+           task->conform(evaluation->model ? evaluation->model->predictor : NULL, sample,
+                         &evaluation->scoring, scratch, prediction, error);
+}
+
 bool evaluation_answer(const Evaluation *evaluation, const Sample *sample, strata_result *result,
                        Arena *scratch, Prediction *prediction, Error *error) {
-    if (!evaluation->model)
-        return read_answer(evaluation, sample->key, scratch, prediction, error);
-    if (!client_predict(evaluation->model, &evaluation->client, sample, scratch, result, error))
+    if (evaluation->model) {
+        if (!client_predict(evaluation->model, &evaluation->client, sample, scratch, result, error))
+            return false;
+        *prediction = result->prediction;
+    } else if (!read_answer(evaluation->predictions,
+                            task_answered(evaluation, sample->key, scratch), sample->key, scratch,
+                            prediction, error)) {
         return false;
-    *prediction = result->prediction;
-    return true;
+    }
+    return conform(evaluation, sample, scratch, prediction, error);
 }
 
 json_t *evaluation_figures(const Evaluation *evaluation, const Tally *tally, Arena *arena) {
@@ -74,7 +99,8 @@ static bool score_baseline(const Evaluation *evaluation, const Sample *sample, c
     Prediction simple = {0};
     return predict_framed(task, task->baseline, predictor, query, tally->arena, &simple, error) &&
            (!simple.json ||
-            task->score(predictor, sample, &simple, &evaluation->scoring, tally, error));
+            (conform(evaluation, sample, tally->arena, &simple, error) &&
+             task->score(predictor, sample, &simple, &evaluation->scoring, tally, error)));
 }
 
 static bool score_sample(void *context, size_t entry, Sample *sample, strata_result *result,
@@ -86,7 +112,8 @@ static bool score_sample(void *context, size_t entry, Sample *sample, strata_res
         return true;
     Scored scored = {evaluation, entry, {.arena = scratch}, {.arena = scratch}};
     Prediction prediction;
-    if (!evaluation_answer(evaluation, sample, result, scratch, &prediction, error) ||
+    if (!unit_check_note(&evaluation->units, entry, sample, scratch, error) ||
+        !evaluation_answer(evaluation, sample, result, scratch, &prediction, error) ||
         !task->score(predictor, sample, &prediction, &evaluation->scoring, &scored.own, error) ||
         (predictor && task->baseline &&
          !score_baseline(evaluation, sample, &result->query, &scored.baseline, error)))
@@ -97,12 +124,14 @@ static bool score_sample(void *context, size_t entry, Sample *sample, strata_res
     return added;
 }
 
-void evaluation_run(Evaluation *evaluation, Arena *arena) {
+bool evaluation_run(Evaluation *evaluation, Arena *arena, Error *error) {
     const Inputs *inputs = &evaluation->inputs;
     evaluation->total = evaluation->baseline = (Tally){.arena = arena};
     evaluation->rows = NEW_ZERO(arena, json_t *, inputs->dataset.count);
+    evaluation->units = unit_check_start(&inputs->dataset, evaluation->task->map_use, arena);
     evaluation->failed =
         inputs->faults + client_run(&(ClientRun){"scoring", &inputs->dataset, inputs->wanted,
                                                  SAMPLE_WITH_TRUTH, score_sample, evaluation},
                                     arena);
+    return unit_check_finish(&evaluation->units, shipped_depth_reference, NULL, error);
 }

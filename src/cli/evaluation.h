@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/client.h"
+#include "tasks/depth/unit_check.h"
 
 typedef struct {
     const Task *task;
@@ -13,12 +14,15 @@ typedef struct {
     Inputs inputs;
 
     /* Set by evaluation_run: */
+    UnitCheck units;
     Tally total, baseline;
     size_t scored, failed;
     json_t **rows; /* with `keeps_rows`, each entry's figures; NULL if it was not scored */
 } Evaluation;
 
-void evaluation_run(Evaluation *evaluation, Arena *arena);
+/* A sample that cannot be scored is printed and counted. It fails if the truth's unit seems wrong.
+ */
+bool evaluation_run(Evaluation *evaluation, Arena *arena, Error *error);
 
 /* The model's answer for an open sample, or the stored one. */
 bool evaluation_answer(const Evaluation *evaluation, const Sample *sample, strata_result *result,

@@ -1,6 +1,7 @@
 /* strata-data: generates, imports and checks data sets. */
 #include "base/numeric.h"
 #include "base/progress.h"
+#include "cli/models.h"
 #include "cli/options.h"
 #include "datasets/check.h"
 #include "datasets/import.h"
@@ -85,6 +86,49 @@ static const Option IMPORT_OPTIONS[] = {
     {0},
 };
 
+static bool parse_camera(const char *text, void *field, Arena *arena, Error *error) {
+    (void)arena;
+    double numbers[4] = {NAN, NAN, NAN, NAN};
+    size_t count = 0;
+    char *end;
+    bool sound = true;
+    for (const char *at = text; sound; at = end + 1) {
+        numbers[count] = strtod(at, &end);
+        sound = end != at && isfinite(numbers[count++]);
+        if (*end != ',' || count == COUNT_OF(numbers))
+            break;
+    }
+    *(Camera *)field = (Camera){numbers[0], numbers[1], numbers[2], numbers[3], FOCAL_OPTION};
+    return (sound && !*end && count != 3 && numbers[0] > 0) ||
+           fail_usage(error, "\"%s\" is not a focal length in pixels, or FX,FY,CX,CY", text);
+}
+
+static const Option CONVERSION_OPTIONS[] = {
+    {"preset", CAPTURE_PRESETS, "take the unit, packing and camera of this set or sensor",
+     OPTION_CHOICE, .offset = offsetof(Conversion, preset)},
+    {"camera", "FX,FY,CX,CY", "in pixels of the photographs; or the focal length alone",
+     OPTION_CUSTOM, offsetof(Conversion, camera), .parse = parse_camera},
+    {"holds", MEASURES, "what the maps hold (default: depth along the axis)", OPTION_CHOICE,
+     .offset = offsetof(Conversion, holds)},
+    {"baseline", "METRES", "between the cameras of a disparity", OPTION_REAL,
+     offsetof(Conversion, baseline), .least = 1e-9, .most = 1e9},
+    {"disparity-offset", "PIXELS", "to add to each disparity, as Middlebury's doffs", OPTION_REAL,
+     offsetof(Conversion, disparity_offset), .least = -1e6, .most = 1e6},
+    {"relative", NULL, "the depths are right only up to one factor", OPTION_FLAG,
+     .offset = offsetof(Conversion, relative)},
+    {0},
+};
+
+static const Option FRAMES_OPTIONS[] = {
+    {"depth-masks", "DIR", "masks that are 0 where the depth is not valid", OPTION_TEXT,
+     .offset = offsetof(ImportSettings, depth_masks)},
+    {"max-gap", "SECONDS", "between time stamps that pair (default 0.02)", OPTION_REAL,
+     offsetof(ImportSettings, most_gap), .least = 1e-9, .most = 1e9},
+    {0},
+};
+
+static const Option UNIT_OPTIONS[] = {DEPTH_UNIT_OPTION(offsetof(Conversion, unit)), {0}};
+
 static bool generate(const void *context, size_t index, Arena *arena, NewSample *sample,
                      Error *error) {
     (void)error;
@@ -107,21 +151,31 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
-static bool run_import(Settings *settings, const char *const *words, size_t count, Arena *arena,
-                       Error *error) {
+static Importer *importer_named(const char *name) {
     static const struct {
         const char *name;
         Importer *open;
-    } importers[] = {{"make3d", import_make3d},
-                     {"nyu", import_nyu},
+    } importers[] = {{"frames", import_frames},
+                     {"list", import_list},
                      {"coco", import_coco},
-                     {"list", import_list}};
-    Importer *open = NULL;
-    for (size_t i = 0; count > 1 && i < COUNT_OF(importers); i++)
-        if (!strcmp(words[0], importers[i].name))
-            open = importers[i].open;
+                     {"nyu", import_nyu},
+                     {"make3d", import_make3d}};
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (!strcmp(name, importers[i].name))
+            return importers[i].open;
+    return NULL;
+}
+
+static bool run_import(Settings *settings, const char *const *words, size_t count, Arena *arena,
+                       Error *error) {
+    Importer *open = count > 1 ? importer_named(words[0]) : NULL;
     if (!open)
-        return fail_usage(error, "import takes make3d, nyu, coco or list, and then the sources");
+        return fail_usage(error,
+                          "import takes frames, list, coco, nyu or make3d, and then the sources");
+    const Conversion *conversion = &settings->import.conversion;
+    if ((conversion->baseline || conversion->disparity_offset) &&
+        conversion->holds != MEASURE_DISPARITY && open == import_frames)
+        return fail_usage(error, "--baseline and --disparity-offset go with --holds disparity");
     if ((settings->import.split && open != import_nyu) ||
         ((settings->import.frame || settings->import.crowds) && open != import_coco))
         return fail_usage(error, "--split is for nyu only, and --frame and --crowds for coco only");
@@ -143,12 +197,12 @@ static bool run_import(Settings *settings, const char *const *words, size_t coun
 
 static bool run_check(Settings *settings, const char *const *words, size_t count, Arena *arena,
                       Error *error) {
-    (void)settings;
     if (!count)
         return fail_usage(error, "check needs a data set");
     Buffer report = {.arena = arena};
     size_t faults;
-    if (!datasets_check(words, count, &report, &faults, error))
+    CheckSettings checking = {settings->import.conversion.unit, shipped_depth_reference};
+    if (!datasets_check(words, count, checking, &report, &faults, error))
         return false;
     /* Users' names may hold a terminal's control characters. */
     for (const char *at = report.data; *at; at++)
@@ -160,13 +214,13 @@ typedef struct {
     const char *name;
     bool (*run)(Settings *settings, const char *const *words, size_t count, Arena *arena,
                 Error *error);
-    const Option *options; /* its own; with them come the writer's */
+    bool writes;
 } Verb;
 
 static const Verb VERBS[] = {
-    {"synth", run_synth, SYNTH_OPTIONS},
-    {"import", run_import, IMPORT_OPTIONS},
-    {"check", run_check, NULL},
+    {"synth", run_synth, true},
+    {"import", run_import, true},
+    {"check", run_check, false},
 };
 
 static bool table_holds(const Option *table, const Option *option) {
@@ -175,18 +229,31 @@ static bool table_holds(const Option *table, const Option *option) {
     return table == option;
 }
 
+static bool applies(const Option *option, const Verb *verb, Importer *importer) {
+    bool converts = importer == import_frames || importer == import_list;
+    return (table_holds(WRITER_OPTIONS, option) && verb->writes) ||
+           (table_holds(SYNTH_OPTIONS, option) && verb->run == run_synth) ||
+           (table_holds(IMPORT_OPTIONS, option) && verb->run == run_import) ||
+           (table_holds(CONVERSION_OPTIONS, option) && converts) ||
+           (table_holds(FRAMES_OPTIONS, option) && importer == import_frames) ||
+           (table_holds(UNIT_OPTIONS, option) && (converts || verb->run == run_check));
+}
+
 static bool check_options(const Verb *verb, const Arguments *arguments, const Settings *settings,
                           Error *error) {
+    Importer *importer = verb->run == run_import && arguments->count > 1
+                             ? importer_named(arguments->words[1])
+                             : NULL;
     for (size_t i = 0; i < arguments->given.count; i++) {
         const Option *option = arguments->given.items[i].option;
-        if (!verb->options ||
-            !(table_holds(verb->options, option) || table_holds(WRITER_OPTIONS, option)))
-            return fail_usage(error, "--%s does not apply to %s", option->name, verb->name);
+        if (!applies(option, verb, importer))
+            return fail_usage(error, "--%s does not apply to %s%s%s", option->name, verb->name,
+                              importer ? " " : "", importer ? arguments->words[1] : "");
     }
     const WriterSettings *writer = &settings->writer;
     if (writer->shard_format && !writer->shard_bytes && !writer->shard_samples)
         return fail_usage(error, "--shard-format needs --shard-size or --shard-samples");
-    return !verb->options || (writer->path && *writer->path) ||
+    return !verb->writes || (writer->path && *writer->path) ||
            fail_usage(error, "%s needs -o DATA", verb->name);
 }
 
@@ -196,15 +263,19 @@ static bool strata_data(int argc, char **argv, Arena *arena, Error *error) {
         {"Writing a set, for synth and import", WRITER_OPTIONS, &settings.writer},
         {"For synth", SYNTH_OPTIONS, &settings.synth},
         {"For import", IMPORT_OPTIONS, &settings.import},
+        {"For import frames", FRAMES_OPTIONS, &settings.import},
+        {"For import frames and list", CONVERSION_OPTIONS, &settings.import.conversion},
+        {"For those two and check", UNIT_OPTIONS, &settings.import.conversion},
     };
     const Command command = {
         .usage = "strata-data synth shapes|scenes|clutter -n N --seed S -o DATA\n"
-                 "strata-data import make3d|nyu|coco|list SOURCE... -o DATA\n"
+                 "strata-data import frames|list|coco|nyu|make3d SOURCE... -o DATA\n"
                  "strata-data check DATA...",
         .about =
             "Generate a data set, import one from another layout, or check sets for faults and "
             "say what each task can use of them.",
         .example = "strata-data synth shapes -n 1000 --seed 1 -o shapes.tar\n"
+                   "strata-data import frames capture/rgb capture/depth --preset tum -o set\n"
                    "strata-data import list captures.csv -o captures --shard-size 500M\n"
                    "strata-data check captures held-out.tar",
         .groups = groups,

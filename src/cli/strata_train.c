@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "cli/methods.h"
+#include "cli/models.h"
 #include "config.h"
 #include "train/job/run.h"
 
@@ -29,6 +30,7 @@ static const Option MODEL_OPTIONS[] = {
      FIELD(request.seed), 0, INT_MAX},
     {"skip-bad", NULL, "list bad samples and leave them out, in place of stopping", OPTION_FLAG,
      FIELD(request.skip_bad)},
+    DEPTH_UNIT_OPTION(offsetof(Settings, request.depth_unit)),
     {0},
 };
 
@@ -91,6 +93,9 @@ static bool read_method_settings(int argc, char **argv, Arena *arena, JobRequest
         return false;
     request->settings = own;
     request->settings_hash = hash_text(0, PACKAGE_VERSION);
+    if (request->depth_unit)
+        request->settings_hash =
+            hash_bytes(request->settings_hash, &request->depth_unit, sizeof(double));
     for (size_t i = GENERAL_GROUPS; i < COUNT_OF(groups); i++)
         request->settings_hash =
             hash_mix(request->settings_hash, options_fingerprint(&groups[i], &arguments));
@@ -125,6 +130,7 @@ static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Set
         return fail_usage(error, "no DATA to train on");
     if (!request->output)
         return fail_usage(error, "no -o MODEL to write");
+    request->open_reference = shipped_depth_reference;
     request->data = (TextList){arguments.words + 1, arguments.count - 1, 0};
     request->method = methods_choose(trainer, settings->method, &arguments, arena, error);
     return request->method && read_method_settings(argc, argv, arena, request, error);

@@ -74,7 +74,11 @@ static void index_sample(Index *index, const IndexedFile *files, size_t count) {
         const Member *member = &file->member;
         int role = file->parts.role;
         const char *cause = has_photo && role < PART_COUNT ? objection(index, file, &entry) : NULL;
-        if (role == ROLE_UNSUPPORTED) {
+        if (name_is_of_foreign_map(member->name)) {
+            add_stray(index, member,
+                      "is a depth map in a format that a set cannot hold: `strata-data import "
+                      "frames` or `list` converts it");
+        } else if (role == ROLE_UNSUPPORTED) {
             /* Cameras save a raw file beside the JPEG. */
             (has_photo ? add_stray : add_fault)(
                 index, member,

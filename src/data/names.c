@@ -70,6 +70,11 @@ NameParts name_parts(const char *name) {
     return (NameParts){*path_base(name) == '.' ? ROLE_IGNORED : ROLE_OTHER, length, false};
 }
 
+bool name_is_of_foreign_map(const char *name) {
+    return strcasestr(name, ".depth.") &&
+           !fnmatch("*.depth.@(tif|tiff|exr|pfm|npz)", name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
 bool name_may_hide_photo(const char *name) {
     int role = name_parts(name).role;
     return (role == ROLE_OTHER || role == ROLE_UNSUPPORTED) && !is_named_as_map(name);

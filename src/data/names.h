@@ -19,6 +19,9 @@ typedef struct {
 
 NameParts name_parts(const char *name);
 
+/* Such as KEY.depth.exr, which only the importers read. */
+bool name_is_of_foreign_map(const char *name);
+
 /* Whether only its content can say if the file is a photograph. A backup of a map is none. */
 bool name_may_hide_photo(const char *name);
 /* For one that is. "a.dat" has a suffix, and "frame.0001" has not. */

@@ -232,7 +232,7 @@ bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error
 }
 
 /* Multiplies, and takes one logarithm at the end in place of one a pixel. */
-static double geometric_mean(Plane depth) {
+double depth_geometric_mean(Plane depth) {
     double fraction = 1, exponent = 0;
     size_t known = 0;
     for (size_t i = 0; i < PIXELS(depth); i++) {
@@ -255,7 +255,7 @@ bool sample_mean_depth(const Sample *sample, Arena *arena, double *metres, Error
     Plane depth;
     bool done = sample_depth(sample, arena, &depth, error);
     if (done)
-        *metres = geometric_mean(depth);
+        *metres = depth_geometric_mean(depth);
     arena_rewind(arena, mark);
     return done;
 }

@@ -119,6 +119,9 @@ double sample_depth_scale(const Sample *sample);
 /* Metres at the map's own resolution, 0 where unknown. Something is known. */
 bool sample_depth(const Sample *sample, Arena *arena, Plane *depth, Error *error);
 
+/* Of the known depths. */
+double depth_geometric_mean(Plane depth);
+
 /* `mean_depth`, else the depth map's geometric mean, else NaN. */
 bool sample_mean_depth(const Sample *sample, Arena *arena, double *metres, Error *error);
 

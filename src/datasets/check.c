@@ -12,8 +12,6 @@
 
 /* A map's geometric mean outside these metres is more likely a wrong unit than a real scene. */
 static const double NEAREST_USUAL = 0.35, FARTHEST_USUAL = 150;
-/* The factor by which `mean_depth` may differ from the map's. */
-static const double MOST_DISAGREEMENT = 5;
 
 typedef struct {
     uint64_t hash;
@@ -26,16 +24,20 @@ typedef struct {
     size_t faults, warnings;
     unsigned usable; /* a bit for each task */
     Photograph photograph;
+    float nearest, farthest; /* of its depth map, unless that is relative; else 0 */
+    bool may_be_map;         /* its photograph is stored as depth maps are, and has no truth */
 } Finding;
 
 typedef struct {
     Arena *arena;
     Buffer *report;
+    CheckSettings settings;
     size_t faults, warnings;
     LIST(Photograph) photographs;
     /* The set being checked. */
     Dataset dataset;
     Finding *findings;
+    UnitCheck units;
     Progress progress;
     size_t done;
     Arena **kept; /* an arena for each thread's findings */
@@ -43,15 +45,15 @@ typedef struct {
 
 static bool warn_of_units(const Sample *sample, double metres, Buffer *remarks) {
     const char *name = sample->files[PART_DEPTH].name;
-    if (sample->notes.relative)
+    if (sample->notes.relative || isnan(metres))
         return false;
-    double ratio = sample->notes.mean_depth / metres;
-    if (isnan(ratio) && (metres < NEAREST_USUAL || metres > FARTHEST_USUAL))
+    if (isnan(sample->notes.mean_depth) && isnan(sample_declared_scale(sample)) &&
+        (metres < NEAREST_USUAL || metres > FARTHEST_USUAL))
         buffer_printf(remarks,
                       "warning: %s: a mean depth of %.3g m suggests a wrong unit: it is read at %g "
                       "units a metre, which `depth_unit`, or `depth_scale` for a PNG, changes\n",
                       name, metres, sample_depth_scale(sample));
-    else if (ratio > MOST_DISAGREEMENT || ratio < 1 / MOST_DISAGREEMENT)
+    else if (mean_depth_disagrees(sample, metres))
         buffer_printf(remarks,
                       "warning: %s: its mean depth is %.3g m but `mean_depth` is %.3g, which "
                       "suggests a wrong unit\n",
@@ -88,6 +90,15 @@ static bool examine(void *context, size_t entry, Sample *sample, Arena *scratch,
         for (int task = 0; TASKS[task]; task++)
             finding->usable |= (unsigned)TASKS[task]->has_truth(NULL, sample, &(ScoreSettings){0})
                                << task;
+        unit_check_note_mean(&checker->units, entry, sample, inspection.map_depth);
+        if (!sample->notes.relative) {
+            finding->nearest = inspection.nearest;
+            finding->farthest = inspection.farthest;
+        }
+        Plane levels;
+        Error unused;
+        finding->may_be_map = !finding->usable && levels_decode(sample->files[PART_PHOTO].bytes,
+                                                                scratch, &levels, &unused);
     }
     finding->remarks = remarks.data;
 #pragma omp critical(check_progress)
@@ -98,6 +109,8 @@ static bool examine(void *context, size_t entry, Sample *sample, Arena *scratch,
 static bool examine_all(Checker *checker, Error *error) {
     const Dataset *dataset = &checker->dataset;
     checker->findings = NEW_ZERO(checker->arena, Finding, dataset->count);
+    checker->dataset.depth_unit = checker->settings.depth_unit;
+    checker->units = unit_check_start(dataset, MAP_FOR_METRES, checker->arena);
     checker->progress = progress_start("checking", "samples", dataset->count);
     checker->done = 0;
     bool done = dataset_visit(dataset, NULL, examine, checker, error);
@@ -108,6 +121,32 @@ static bool examine_all(Checker *checker, Error *error) {
 static void add_fault(Checker *checker, const char *message) {
     buffer_printf(checker->report, "fault: %s\n", message);
     checker->faults++;
+}
+
+static void report_depths(Checker *checker, const char *path) {
+    float nearest = INFINITY, farthest = 0;
+    size_t maps = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < checker->dataset.count; i++) {
+        const Finding *finding = &checker->findings[i];
+        nearest = finding->nearest ? MIN(nearest, finding->nearest) : nearest;
+        farthest = MAX(farthest, finding->farthest);
+        if (finding->may_be_map && !maps++)
+            example = finding->photograph.name;
+    }
+    if (maps)
+        buffer_printf(
+            checker->report,
+            "warning: %s: is 16-bit grey%s, so it looks like a depth map, but it is taken for a "
+            "photograph: `strata-data import frames PHOTOS DEPTHS` pairs the two kinds\n",
+            example, maps > 1 ? arena_printf(checker->arena, " (one of %zu)", maps) : "");
+    checker->warnings += maps > 0;
+    Error error;
+    if (!unit_check_finish(&checker->units, checker->settings.open_reference, NULL, &error))
+        add_fault(checker, error.message);
+    if (farthest)
+        buffer_printf(checker->report, "%s: depths from %.3g to %.*f m\n", path, nearest,
+                      (int)MAX(2 - floorf(log10f(farthest)), 0), farthest);
 }
 
 static void report_set(Checker *checker, const char *path, size_t set) {
@@ -131,6 +170,7 @@ static void report_set(Checker *checker, const char *path, size_t set) {
         if (!finding->faults)
             PUSH(checker->arena, checker->photographs, finding->photograph);
     }
+    report_depths(checker, path);
     buffer_printf(checker->report, "%s: %zu sound sample%s; with truth for", path, sound,
                   sound == 1 ? "" : "s");
     for (int task = 0; TASKS[task]; task++) {
@@ -164,10 +204,10 @@ static void report_shared_photographs(Checker *checker) {
     }
 }
 
-bool datasets_check(const char *const *paths, size_t count, Buffer *report, size_t *faults,
-                    Error *error) {
+bool datasets_check(const char *const *paths, size_t count, CheckSettings settings, Buffer *report,
+                    size_t *faults, Error *error) {
     Arena *arena = report->arena;
-    Checker checker = {.arena = arena, .report = report};
+    Checker checker = {.arena = arena, .report = report, .settings = settings};
     checker.kept = NEW(arena, Arena *, omp_get_max_threads());
     for (int thread = 0; thread < omp_get_max_threads(); thread++)
         checker.kept[thread] = arena_child(arena);

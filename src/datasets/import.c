@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/input_limits.h"
-#include "data/npy.h"
 #include "datasets/inspect.h"
 #include "image/signature.h"
 
@@ -15,20 +14,23 @@ bool import_file(const char *path, SamplePart part, Arena *arena, NewSample *sam
         return false;
     if (part == PART_PHOTO)
         file->suffix = FORMAT_NAMES[image_format(file->bytes)].suffix;
-    else if (part == PART_DEPTH)
-        file->suffix = npy_is(file->bytes) ? ".depth.npy" : ".depth.png";
     else
         file->suffix = ".seg.png";
     return true;
 }
 
-bool import_verify(const NewSample *sample, const char *const names[PART_COUNT], Arena *arena,
-                   Error *error) {
+Sample import_trial(const NewSample *sample, const char *const names[PART_COUNT]) {
     Sample trial = {.key = sample->key};
     for (int part = 0; part < PART_COUNT; part++)
         if (sample->files[part].suffix)
             trial.files[part] =
                 (SampleFile){.name = names[part], .bytes = sample->files[part].bytes};
+    return trial;
+}
+
+bool import_verify(const NewSample *sample, const char *const names[PART_COUNT], Arena *arena,
+                   Error *error) {
+    Sample trial = import_trial(sample, names);
     ArenaMark mark = arena_mark(arena);
     Inspection inspection;
     sample_inspect(&trial, arena, &inspection);

@@ -1,7 +1,7 @@
 /* Importers turn another layout into samples for dataset_write. */
 #pragma once
 
-#include "datasets/writer.h"
+#include "datasets/captures/capture.h"
 
 #define IMPORT_SPLITS "both|train|test"
 typedef enum { SPLIT_BOTH, SPLIT_TRAIN, SPLIT_TEST } NyuSplit;
@@ -9,9 +9,12 @@ typedef enum { SPLIT_BOTH, SPLIT_TRAIN, SPLIT_TEST } NyuSplit;
 typedef struct {
     const char *const *sources;
     size_t source_count;
-    int split;   /* nyu: a NyuSplit */
-    int frame;   /* coco: a MapFrame */
-    bool crowds; /* coco: they are instances like any other */
+    int split;               /* nyu: a NyuSplit */
+    int frame;               /* coco: a MapFrame */
+    bool crowds;             /* coco: they are instances like any other */
+    Conversion conversion;   /* frames, list */
+    const char *depth_masks; /* frames: a folder of validity masks */
+    double most_gap;         /* frames: seconds between paired time stamps; 0 for the default */
 } ImportSettings;
 
 typedef struct {
@@ -31,11 +34,16 @@ Importer import_make3d;
 Importer import_nyu;
 /* COCO's instances, optionally InstaOrder's file, and the folder of photographs. */
 Importer import_coco;
-/* CSV files with a row a sample. */
+/* One folder of photographs and depth maps, or folders of each in turn. */
+Importer import_frames;
+/* CSV files with a row a sample, or a row a measured point. */
 Importer import_list;
 
-/* Reads a user's file as one part of a sample, with the suffix that its content calls for. */
+/* Reads a user's photograph or mask, with the suffix that its content calls for. */
 bool import_file(const char *path, SamplePart part, Arena *arena, NewSample *sample, Error *error);
+
+/* The sample as a set would give it, with its files called by `names`. */
+Sample import_trial(const NewSample *sample, const char *const names[PART_COUNT]);
 
 /* Decodes the sample as training will. Errors call its files by `names`. */
 bool import_verify(const NewSample *sample, const char *const names[PART_COUNT], Arena *arena,

@@ -1,5 +1,6 @@
 #include "datasets/inspect.h"
 
+#include "base/numeric.h"
 #include "base/random.h"
 #include "image/orient.h"
 
@@ -30,6 +31,19 @@ static bool open_what_works(Sample *sample, Arena *arena, Inspection *inspection
     return opened && sample->orientation == ORIENTATION_UPRIGHT;
 }
 
+static void measure_depths(Plane depth, Inspection *inspection) {
+    float nearest = INFINITY, farthest = 0;
+#pragma omp simd reduction(min : nearest) reduction(max : farthest)
+    for (size_t i = 0; i < PIXELS(depth); i++) {
+        float known = depth.values[i] > 0 ? depth.values[i] : INFINITY;
+        nearest = MIN(nearest, known);
+        farthest = MAX(farthest, depth.values[i]);
+    }
+    inspection->nearest = nearest;
+    inspection->farthest = farthest;
+    inspection->map_depth = depth_geometric_mean(depth);
+}
+
 void sample_inspect(Sample *sample, Arena *arena, Inspection *inspection) {
     *inspection = (Inspection){.map_depth = NAN};
     if (!open_what_works(sample, arena, inspection))
@@ -48,8 +62,11 @@ void sample_inspect(Sample *sample, Arena *arena, Inspection *inspection) {
         inspection->fault_count++;
     arena_rewind(arena, mark);
 
-    Sample map_alone = *sample;
-    map_alone.notes.mean_depth = NAN;
-    if (!sample_mean_depth(&map_alone, arena, &inspection->map_depth, next_fault(inspection)))
+    Plane depth;
+    if (!sample_has(sample, PART_DEPTH))
+        return;
+    if (sample_depth(sample, arena, &depth, next_fault(inspection)))
+        measure_depths(depth, inspection);
+    else
         inspection->fault_count++;
 }

@@ -52,3 +52,10 @@ bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, 
         photo->visible = byte_plane_orient(photo->visible, header.orientation, arena);
     return true;
 }
+
+#ifndef TIFF_SONAME
+bool tiff_read_numbers(Bytes file, Arena *arena, StoredNumbers *numbers, Error *error) {
+    (void)numbers;
+    return photo_read_header(file, arena, &(PhotoHeader){0}, error); /* which names the remedy */
+}
+#endif

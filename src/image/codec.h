@@ -27,6 +27,14 @@ bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, 
 bool mask_decode(Bytes file, Arena *arena, LabelMap *mask, Error *error);
 /* A 16-bit grey PNG's levels. */
 bool levels_decode(Bytes file, Arena *arena, Plane *levels, Error *error);
+/* A TIFF's first page as it is stored, in the machine's byte order. */
+typedef struct {
+    size_t width, height, channels;
+    char kind; /* as NumPy's: u, i or f */
+    int bytes; /* of each number */
+    const void *data;
+} StoredNumbers;
+bool tiff_read_numbers(Bytes file, Arena *arena, StoredNumbers *numbers, Error *error);
 /* The units a metre that png_from_levels recorded in a PNG, or NaN. */
 double png_depth_scale(Bytes file);
 

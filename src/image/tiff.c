@@ -16,10 +16,12 @@
     X(table, TIFFOpenOptionsSetErrorHandlerExtR)                                                   \
     X(table, TIFFOpenOptionsSetWarningHandlerExtR)                                                 \
     X(table, TIFFClientOpenExt)                                                                    \
-    X(table, TIFFClose) X(table, TIFFGetField) X(table, TIFFGetFieldDefaulted)                     \
-        X(table, TIFFReadEXIFDirectory) X(table, TIFFIsTiled) X(table, TIFFComputeTile)            \
-            X(table, TIFFComputeStrip) X(table, TIFFReadEncodedTile)                               \
-                X(table, TIFFReadEncodedStrip) X(table, TIFFReadRGBAImageOriented)
+    X(table, TIFFClose)                                                                            \
+    X(table, TIFFGetField)                                                                         \
+    X(table, TIFFGetFieldDefaulted)                                                                \
+    X(table, TIFFReadEXIFDirectory) X(table, TIFFIsTiled) X(table, TIFFComputeTile)                \
+        X(table, TIFFComputeStrip) X(table, TIFFReadEncodedTile) X(table, TIFFReadEncodedStrip)    \
+            X(table, TIFFReadRGBAImageOriented)
 LATE_LIBRARY(tiff, TIFF_SONAME, FUNCTIONS, NULL);
 
 typedef struct {
@@ -30,7 +32,9 @@ typedef struct {
     uint32_t width, height;
     uint32_t block_width, block_height; /* of a tile or a strip */
     uint16_t bits, samples, photometric, planes, orientation;
+    uint16_t format;
     bool has_alpha, premultiplied;
+    bool as_numbers; /* not a photograph: any kind of number, in the machine's byte order */
 } Decoder;
 
 static tmsize_t read_bytes(thandle_t client, void *data, tmsize_t wanted) {
@@ -103,14 +107,14 @@ static bool read_blocks_size(Decoder *decoder, Error *error) {
 static bool read_layout(Decoder *decoder, Error *error) {
     enum { MOST_CHANNELS = 8 };
     TIFF *handle = decoder->handle;
-    uint16_t format, extra_count, *extras;
+    uint16_t extra_count, *extras;
     tiff.TIFFGetField(handle, TIFFTAG_IMAGEWIDTH, &decoder->width);
     tiff.TIFFGetField(handle, TIFFTAG_IMAGELENGTH, &decoder->height);
     tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_BITSPERSAMPLE, &decoder->bits);
     tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_SAMPLESPERPIXEL, &decoder->samples);
     tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_PLANARCONFIG, &decoder->planes);
     tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_ORIENTATION, &decoder->orientation);
-    tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_SAMPLEFORMAT, &format);
+    tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_SAMPLEFORMAT, &decoder->format);
     tiff.TIFFGetFieldDefaulted(handle, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
     tiff.TIFFGetField(handle, TIFFTAG_PHOTOMETRIC, &decoder->photometric);
     decoder->premultiplied = extra_count && extras[0] == EXTRASAMPLE_ASSOCALPHA;
@@ -118,7 +122,8 @@ static bool read_layout(Decoder *decoder, Error *error) {
         decoder->premultiplied || (extra_count && extras[0] == EXTRASAMPLE_UNASSALPHA);
     if (is_camera_raw(decoder))
         return fail(error, "is camera raw, which is unsupported: it must be " PHOTO_FORMATS);
-    if ((format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) || decoder->bits > 16)
+    bool is_unsigned = decoder->format == SAMPLEFORMAT_UINT || decoder->format == SAMPLEFORMAT_VOID;
+    if (!decoder->as_numbers && (!is_unsigned || decoder->bits > 16))
         return fail(error, "holds signed, floating-point or 32-bit numbers, but a photograph's "
                            "must be unsigned, of up to 16 bits");
     if (decoder->samples > MOST_CHANNELS)
@@ -128,11 +133,11 @@ static bool read_layout(Decoder *decoder, Error *error) {
            read_blocks_size(decoder, error);
 }
 
-static Decoder *open_decoder(Bytes file, Arena *arena, Error *error) {
+static Decoder *open_decoder(Bytes file, bool as_numbers, Arena *arena, Error *error) {
     if (!late_library_load(&tiff_library, error))
         return NULL;
     Decoder *decoder = NEW(arena, Decoder, 1);
-    *decoder = (Decoder){.file = file, .photometric = UINT16_MAX};
+    *decoder = (Decoder){.file = file, .photometric = UINT16_MAX, .as_numbers = as_numbers};
     TIFFOpenOptions *options = tiff.TIFFOpenOptionsAlloc();
     if (!options)
         out_of_memory();
@@ -175,7 +180,7 @@ static ExifTags read_camera_tags(TIFF *handle) {
 }
 
 static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
-    const Decoder *decoder = open_decoder(file, arena, error);
+    const Decoder *decoder = open_decoder(file, false, arena, error);
     if (!decoder)
         return false;
     *header = (StoredHeader){.width = (int)decoder->width, .height = (int)decoder->height};
@@ -207,6 +212,16 @@ static void place_samples(const uint8_t *from, size_t step, size_t channels, siz
             }
 }
 
+static void place_numbers(const uint8_t *from, size_t step, size_t channels, size_t count,
+                          StoredPixels pixels, uint8_t *to) {
+    size_t size = (size_t)pixels.sample_bytes, cell = pixels.channels * size;
+    if (step * size == cell)
+        memcpy(to, from, count * cell);
+    else
+        for (size_t x = 0; x < count; x++)
+            memcpy(to + x * cell, from + x * step * size, channels * size);
+}
+
 static bool read_block(const Decoder *decoder, uint32_t left, uint32_t top, uint16_t plane,
                        uint8_t *block, tmsize_t size) {
     TIFF *handle = decoder->handle;
@@ -218,7 +233,7 @@ static bool read_block(const Decoder *decoder, uint32_t left, uint32_t top, uint
                                             block, size));
 }
 
-/* Grey or RGB, at all its 8 or 16 bits. */
+/* Grey or RGB, at all its bits. */
 static bool read_samples(const Decoder *decoder, StoredPixels pixels, Arena *arena) {
     bool separate = decoder->planes == PLANARCONFIG_SEPARATE;
     size_t step = separate ? 1 : decoder->samples, channels = separate ? 1 : pixels.channels;
@@ -234,8 +249,9 @@ static bool read_samples(const Decoder *decoder, StoredPixels pixels, Arena *are
                 uint8_t *corner = pixels.samples + top * stored_row_bytes(pixels) +
                                   (left * pixels.channels + plane) * pixels.sample_bytes;
                 for (size_t y = 0; y < rows; y++)
-                    place_samples(block + y * stride, step, channels, columns, pixels,
-                                  corner + y * stored_row_bytes(pixels));
+                    (decoder->as_numbers ? place_numbers : place_samples)(
+                        block + y * stride, step, channels, columns, pixels,
+                        corner + y * stored_row_bytes(pixels));
             }
     return true;
 }
@@ -258,7 +274,7 @@ static bool read_converted(const Decoder *decoder, StoredPixels pixels) {
 static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
     (void)least_pixels;
     Arena *scratch = arena_child(arena);
-    const Decoder *decoder = open_decoder(file, scratch, error);
+    const Decoder *decoder = open_decoder(file, false, scratch, error);
     if (!decoder)
         return false;
     int channels = (decoder->photometric == PHOTOMETRIC_RGB ? 3 : 1) + decoder->has_alpha;
@@ -275,6 +291,26 @@ static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *ph
         cannot_decode(decoder, error);
     arena_free(scratch);
     return done && stored_pixels_photo(pixels, arena, photo, error);
+}
+
+bool tiff_read_numbers(Bytes file, Arena *arena, StoredNumbers *numbers, Error *error) {
+    const Decoder *decoder = open_decoder(file, true, arena, error);
+    if (!decoder)
+        return false;
+    if (decoder->bits % 8 || decoder->bits > 64 || decoder->format > SAMPLEFORMAT_VOID)
+        return fail(error, "the TIFF's kind of number, of %d bits, is unsupported", decoder->bits);
+    StoredPixels pixels = {(int)decoder->width, (int)decoder->height, .channels = decoder->samples,
+                           .sample_bytes = decoder->bits / 8};
+    pixels.samples = arena_alloc(arena, decoder->height, stored_row_bytes(pixels));
+    *numbers = (StoredNumbers){decoder->width,
+                               decoder->height,
+                               decoder->samples,
+                               decoder->format == SAMPLEFORMAT_IEEEFP ? 'f'
+                               : decoder->format == SAMPLEFORMAT_INT  ? 'i'
+                                                                      : 'u',
+                               pixels.sample_bytes,
+                               pixels.samples};
+    return read_samples(decoder, pixels, arena) || cannot_decode(decoder, error);
 }
 
 const PhotoReader TIFF_READER = {read_stored_header, read_photo};

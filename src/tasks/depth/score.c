@@ -5,40 +5,13 @@
 #include "tasks/depth/enlarge.h"
 #include "tasks/depth/errors.h"
 #include "tasks/depth/point_figures.h"
+#include "tasks/depth/protocol.h"
 #include "tasks/depth/shape_figures.h"
 #include "tasks/order/truth.h"
-
-#include <string.h>
-
-typedef struct {
-    const char *name, *crop;
-    double left, top, right, bottom; /* the crop, as shares of the frame */
-    float cap;                       /* of predictions, in metres */
-    float truth_limit;               /* only nearer truths count */
-    int long_side, short_side;       /* of the grid that is scored; 0 for the photograph's */
-    bool along_ray, pools_pixels;
-} Protocol;
-
-static const Protocol PROTOCOLS[] = {
-    {"whole", "none", 0, 0, 1, 1, 1e4f, INFINITY, 0, 0, false, false},
-    {"nyu", "rows 45-470 and columns 41-600 of 640x480", 41 / 640., 45 / 480., 601 / 640.,
-     471 / 480., 10, INFINITY, 0, 0, false, false},
-    {"make3d-c1", "none; range along the ray at 460x345, where the truth is under 70 m", 0, 0, 1, 1,
-     80, 70, 460, 345, true, true},
-    {"make3d-c2", "none; range along the ray at 460x345", 0, 0, 1, 1, 80, INFINITY, 460, 345, true,
-     true},
-};
 
 /* The figures that are means of the first kinds of error. */
 static const char *const MEANS[] = {"rel",    "log10",  "rmse",     "delta1",
                                     "delta2", "delta3", "false_sky"};
-
-static const Protocol *protocol_of(const ScoreSettings *settings) {
-    for (size_t i = 0; i < COUNT_OF(PROTOCOLS); i++)
-        if (!settings->protocol || strcmp(settings->protocol, PROTOCOLS[i].name) == 0)
-            return &PROTOCOLS[i];
-    return NULL;
-}
 
 bool depth_has_truth(const void *predictor, const Sample *sample, const ScoreSettings *settings) {
     (void)predictor, (void)settings;
@@ -80,8 +53,8 @@ static DepthErrors compare_maps(const Protocol *protocol, const Sample *sample, 
         sigmas = on_grid(prediction->uncertainty, grid, NULL, arena);
         errors.by_sigma = tally_cells(tally, BY_SIGMA.name, 2 * BY_SIGMA.count);
     }
-    long left = lround(protocol->left * grid.width), right = lround(protocol->right * grid.width);
-    long top = lround(protocol->top * grid.height), bottom = lround(protocol->bottom * grid.height);
+    ScoredArea area = protocol_area(protocol, grid);
+    long left = area.left, top = area.top, right = area.right, bottom = area.bottom;
     for (long start = top * grid.width + left; start < bottom * grid.width; start += grid.width)
         depth_errors_add(&errors, truths + start, guesses + start, sigmas ? sigmas + start : NULL,
                          right - left);
@@ -147,31 +120,21 @@ static void score_level(double mean_depth, Plane guess, Tally *tally) {
             count++;
         }
     }
-    double level = count > 0 ? sum / count : logf(PROTOCOLS[0].cap);
+    double level = count > 0 ? sum / count : logf(NO_CAP);
     tally_observe(tally, "scale_log10", fabs(level - log(mean_depth)) * M_LOG10E, 1);
 }
 
-static bool check_map(const Sample *sample, Plane map, const char *what, Error *error) {
-    if (map.width != sample->width || map.height != sample->height)
-        return fail(error, "%s: the predicted %s is %dx%d, but the photograph is %dx%d",
-                    sample->key, what, map.width, map.height, sample->width, sample->height);
-    bool positive = true;
-    for (size_t i = 0; i < PIXELS(map); i++)
-        positive &= map.values[i] > 0;
-    return positive || fail(error, "%s: a predicted %s is not positive", sample->key, what);
-}
-
-static bool score_all(const Protocol *protocol, const Sample *sample, const Prediction *prediction,
-                      Tally *tally, Arena *arena, Error *error) {
+static bool score_all(const ScoreSettings *settings, const Sample *sample,
+                      const Prediction *prediction, Tally *tally, Arena *arena, Error *error) {
     const Notes *notes = &sample->notes;
     bool has_segments = sample_has(sample, PART_SEGMENTS);
     if (has_segments && notes->sky.given &&
         !score_sky(sample, prediction->depth, tally, arena, error))
         return false;
     if (sample_has(sample, PART_DEPTH))
-        return score_map(protocol, sample, prediction, tally, arena, error);
-    score_points(notes, prediction->depth, PROTOCOLS[0].cap, tally, arena);
-    if (!isnan(notes->mean_depth))
+        return score_map(protocol_of(settings), sample, prediction, tally, arena, error);
+    score_points(notes, prediction->depth, NO_CAP, tally, arena);
+    if (!isnan(notes->mean_depth) && settings->alignment == ALIGN_NONE)
         score_level(notes->mean_depth, prediction->depth, tally);
     if (has_segments && notes->has_order) {
         size_t right, pairs;
@@ -185,16 +148,8 @@ static bool score_all(const Protocol *protocol, const Sample *sample, const Pred
 bool depth_score(const void *predictor, const Sample *sample, const Prediction *prediction,
                  const ScoreSettings *settings, Tally *tally, Error *error) {
     (void)predictor;
-    const Protocol *protocol = protocol_of(settings);
-    if (!protocol)
-        return fail_usage(error, "there is no protocol '%s'; choose from " DEPTH_PROTOCOLS,
-                          settings->protocol);
-    if (!check_map(sample, prediction->depth, "depth", error) ||
-        (prediction->uncertainty.values &&
-         !check_map(sample, prediction->uncertainty, "uncertainty", error)))
-        return false;
     Arena scratch = {0};
-    bool ok = score_all(protocol, sample, prediction, tally, &scratch, error);
+    bool ok = score_all(settings, sample, prediction, tally, &scratch, error);
     arena_free(&scratch);
     return ok;
 }
@@ -227,8 +182,9 @@ void depth_figures(const Tally *tally, const ScoreSettings *settings, json_t *fi
         "delta1_aligned", "jump_f1",     "scale_invariant", "points_order", "points_log10",
         "points_aligned", "scale_log10", "sky_iou",         "order",        "within_sigma"};
     const Protocol *protocol = protocol_of(settings);
-    if (!protocol)
-        return;
+    static const char *const ALIGNED[] = {[ALIGN_MEDIAN] = "median", "affine", "inverse"};
+    if (settings->alignment != ALIGN_NONE)
+        json_object_set_new(figures, "alignment", json_string(ALIGNED[settings->alignment]));
     if (tally_find(tally, BY_DISTANCE.name)) {
         json_t *terms = json_pack("{s:s, s:s, s:f, s:s}", "protocol", protocol->name, "crop",
                                   protocol->crop, "cap", protocol->cap, "averaging",

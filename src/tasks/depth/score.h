@@ -5,8 +5,6 @@
 
 #include "tasks/task.h"
 
-#define DEPTH_PROTOCOLS "whole|nyu|make3d-c1|make3d-c2"
-
 bool depth_has_truth(const void *predictor, const Sample *sample, const ScoreSettings *settings);
 bool depth_score(const void *predictor, const Sample *sample, const Prediction *prediction,
                  const ScoreSettings *settings, Tally *tally, Error *error);

@@ -2,6 +2,7 @@
 #include "image/resize.h"
 #include "tasks/camera.h"
 #include "tasks/depth/anchors.h"
+#include "tasks/depth/conform.h"
 #include "tasks/depth/enlarge.h"
 #include "tasks/depth/light/joint.h"
 #include "tasks/depth/mean.h"
@@ -125,6 +126,7 @@ const Task DEPTH_TASK = {
     .frame = frame,
     .outputs = DEPTH_OUTPUTS,
     .has_truth = depth_has_truth,
+    .conform = depth_conform,
     .score = depth_score,
     .figures = depth_figures,
     .baseline_name = "mean",

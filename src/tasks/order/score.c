@@ -2,17 +2,47 @@
 
 #include "base/numeric.h"
 #include "regions/covering.h"
+#include "tasks/depth/conform.h"
 #include "tasks/order/answer.h"
 #include "tasks/order/truth.h"
+
+#include <float.h>
 
 /* The fine bins place the thirds; the calibration error takes them a hundred at a time. */
 enum { FINE_BINS = 1000, BINS = 10 };
 enum { PAIRS, CORRECT, CLAIMED, BIN_CELLS };
 
-static void score_pairs(const Ordering *ordering, PairList pairs, Tally *tally) {
+bool order_conform(const void *predictor, const Sample *sample, const ScoreSettings *settings,
+                   Arena *arena, Prediction *prediction, Error *error) {
+    (void)predictor;
+    if (prediction->json)
+        return true;
+    LabelMap mask;
+    if (!relative_map_conform(sample, arena, prediction, error) ||
+        !sample_segments(sample, arena, &mask, error))
+        return false;
+    SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
+    const double *medians = segment_medians(&graph, prediction->depth, arena);
+    double sign = settings->alignment == ALIGN_INVERSE ? -1 : 1;
+    json_t *segments = json_keep(arena, json_array());
+    for (int i = 0; i < graph.segment_count; i++)
+        json_array_append_new(segments, json_pack("{s:i, s:f}", "id", graph.segments[i].id, "layer",
+                                                  sign * fmin(medians[i], FLT_MAX)));
+    prediction->json = json_keep(arena, json_pack("{s:O}", "segments", segments));
+    return true;
+}
+
+static bool read_guess(const Prediction *prediction, SegmentGraph graph, int32_t void_id,
+                       Arena *arena, Answer *guess, Error *error) {
+    return answer_read(prediction->json, graph, void_id, arena, guess, error) ||
+           fail_in(error, "%s", prediction->source);
+}
+
+static void score_pairs(const Answer *answer, PairList pairs, Tally *tally) {
+    const Ordering *ordering = &answer->ordering;
     for (size_t i = 0; i < pairs.count; i++) {
         OrderedPair pair = pairs.items[i];
-        bool correct = ordering->layers[pair.front] < ordering->layers[pair.behind];
+        bool correct = answer_puts_in_front(answer, pair.front, pair.behind);
         tally_observe(tally, "accuracy", correct, 1);
         float confidence =
             ordering->confidences[graph_find_contact(&ordering->graph, pair.front, pair.behind)];
@@ -31,18 +61,19 @@ static bool score_automatic(const Sample *sample, const Prediction *prediction, 
     Arena *arena = tally->arena;
     LabelMap segments = prediction->segments;
     if (segments.width != mask.width || segments.height != mask.height)
-        return fail(error, "the predicted segments are %dx%d, and the photograph %dx%d",
+        return fail(error, "%s: its seg.png is %dx%d, and the photograph %dx%d", prediction->source,
                     segments.width, segments.height, mask.width, mask.height);
-    Ordering guess;
-    if (!answer_read(prediction->json, segment_graph(segments, NO_VOID, arena), arena, &guess,
-                     error))
+    Answer answer;
+    if (!read_guess(prediction, segment_graph(segments, NO_VOID, arena), NO_VOID, arena, &answer,
+                    error))
         return false;
+    Ordering guess = answer_layered(&answer, arena);
     if (sample_has(sample, PART_DEPTH)) {
         double *depths;
         if (!segment_depths(sample, &guess.graph, LEAST_SHARE * (double)PIXELS(segments), arena,
                             &depths, error))
             return false;
-        score_pairs(&guess, pairs_by_depth(&guess.graph, depths, arena), tally);
+        score_pairs(&answer, pairs_by_depth(&guess.graph, depths, arena), tally);
     }
     double covering = segment_covering(mask, sample->notes.void_id, segments, arena);
     if (!isnan(covering))
@@ -68,9 +99,9 @@ bool order_score(const void *predictor, const Sample *sample, const Prediction *
         return score_automatic(sample, prediction, mask, tally, error);
     SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
     PairList pairs;
-    Ordering guess;
+    Answer guess;
     if (!true_pairs(sample, &graph, arena, &pairs, error) ||
-        !answer_read(prediction->json, graph, arena, &guess, error))
+        !read_guess(prediction, graph, sample->notes.void_id, arena, &guess, error))
         return false;
     score_pairs(&guess, pairs, tally);
     return true;

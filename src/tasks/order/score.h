@@ -6,6 +6,9 @@
 
 #include "tasks/task.h"
 
+/* Turns a depth map into layers: each segment's median. */
+bool order_conform(const void *predictor, const Sample *sample, const ScoreSettings *settings,
+                   Arena *arena, Prediction *prediction, Error *error);
 bool order_score(const void *predictor, const Sample *sample, const Prediction *prediction,
                  const ScoreSettings *settings, Tally *tally, Error *error);
 void order_figures(const Tally *tally, const ScoreSettings *settings, json_t *figures);

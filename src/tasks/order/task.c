@@ -4,7 +4,6 @@
 #include "image/draw.h"
 #include "tasks/order/answer.h"
 #include "tasks/order/framing.h"
-#include "tasks/order/layers.h"
 #include "tasks/order/score.h"
 #include "tasks/order/truth.h"
 
@@ -67,14 +66,6 @@ static bool predict(const void *loaded, const Query *given, Arena *arena, Predic
     return true;
 }
 
-/* Layers that follow the scores as far as they are consistent, with no claim to confidence. */
-static Ordering follow_scores(SegmentGraph graph, const float *scores, Arena *arena) {
-    Ordering ordering = {.graph = graph};
-    const double *places = sorter_run(sorter_new(&graph, arena), scores, SORT_POLISH);
-    ordering.layers = assign_layers(&graph, places, scores, NULL, arena, &ordering.layer_count);
-    return ordering;
-}
-
 static bool lower_is_nearer(const void *predictor, const Query *query, Arena *arena,
                             Prediction *prediction, Error *error) {
     *prediction = (Prediction){0};
@@ -91,7 +82,7 @@ static bool lower_is_nearer(const void *predictor, const Query *query, Arena *ar
                     graph.segments[graph.contacts[i].second].centre_y;
         confidences[i] = 0.5F;
     }
-    Ordering ordering = follow_scores(graph, scores, arena);
+    Ordering ordering = answer_layered(&(Answer){{.graph = graph}, scores}, arena);
     ordering.confidences = confidences;
     give_answer(ordering, mask, arena, prediction);
     return true;
@@ -144,12 +135,14 @@ static bool illustrate(const Sample *sample, const Query *query, const Predictio
     PairList pairs;
     if (!true_pairs(sample, &graph, arena, &pairs, error))
         return false;
-    Ordering ordering = follow_scores(graph, pair_votes(&graph, pairs, arena), arena);
+    Answer answer = {{.graph = graph}, pair_votes(&graph, pairs, arena)};
+    Ordering ordering = answer_layered(&answer, arena);
     *truth = draw_layers(&ordering, arena);
     if (answer_is_automatic(prediction->json))
         graph = segment_graph(prediction->segments, NO_VOID, arena);
-    if (!answer_read(prediction->json, graph, arena, &ordering, error))
+    if (!answer_read(prediction->json, graph, sample->notes.void_id, arena, &answer, error))
         return false;
+    ordering = answer_layered(&answer, arena);
     *guess = draw_layers(&ordering, arena);
     return true;
 }
@@ -182,6 +175,7 @@ const Task ORDER_TASK = {
     .frame = order_frame,
     .outputs = OUTPUTS,
     .has_truth = has_truth,
+    .conform = order_conform,
     .score = order_score,
     .figures = order_figures,
     .baseline_name = "lower is nearer",

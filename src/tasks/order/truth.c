@@ -93,7 +93,7 @@ float *pair_votes(const SegmentGraph *graph, PairList pairs, Arena *arena) {
     return votes;
 }
 
-static const double *segment_medians(const SegmentGraph *graph, Plane plane, Arena *arena) {
+const double *segment_medians(const SegmentGraph *graph, Plane plane, Arena *arena) {
     float *values = NEW(arena, float, PIXELS(plane));
     int *ends = NEW(arena, int, graph->segment_count);
     for (int i = 0, start = 0; i < graph->segment_count; start += graph->segments[i++].area)

@@ -31,6 +31,9 @@ float *pair_votes(const SegmentGraph *graph, PairList pairs, Arena *arena);
 bool true_pairs(const Sample *sample, const SegmentGraph *graph, Arena *arena, PairList *pairs,
                 Error *error);
 
+/* Of a plane of the mask's size, which holds no NaN. */
+const double *segment_medians(const SegmentGraph *graph, Plane plane, Arena *arena);
+
 /* Counts the true pairs, and those whose front segment has the lower median of `farness`. That has
  * the photograph's full size, and may hold infinity but no NaN. */
 bool order_agreement(const Sample *sample, Plane farness, Arena *arena, size_t *right,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/cluster.h"
+#include "tasks/depth/unit_check.h"
 #include "train/trainer.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     const char *output;
     int seed;
     bool skip_bad;
+    double depth_unit; /* as in a Dataset */
+    ReferenceOpener *open_reference;
     /* None of these changes the model. Zero or NULL is the default. */
     const char *log, *cache, *checkpoint, *spill;
     size_t memory;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const JobRequest *request;
     Scan scan;
+    UnitCheck units;
     SampleSummary *summaries; /* for each entry */
 } Survey;
 
@@ -42,14 +43,15 @@ static SampleSummary examine(const JobRequest *request, Sample *sample, Arena *s
     if (!sample_photo(sample, 1, scratch, &photo, error))
         return (SampleSummary){.usability = BAD};
     /* The samples are settled here, so one that is to be left out must be found now. Otherwise the
-     * first pass finds it, and no map is decoded twice. */
+     * first pass finds it. */
     if (request->skip_bad && !maps_decode(sample, scratch, error))
         return (SampleSummary){.usability = BAD};
     Plane depth;
     if (request->trainer->reads_depth_late && !request->skip_bad &&
         sample_has(sample, PART_DEPTH) && !sample_depth(sample, scratch, &depth, error))
         return (SampleSummary){.usability = BAD};
-    SampleSummary summary = {USABLE, 0,
+    uint64_t unit = sample->set_unit ? hash_bytes(0, &sample->set_unit, sizeof(double)) : 0;
+    SampleSummary summary = {USABLE, unit,
                              hash_bytes((uint64_t)photo.width, photo.rgb, 3 * PIXELS(photo)),
                              sample->notes.scene ? hash_text(1, sample->notes.scene) : 0};
     for (int part = 0; part < PART_COUNT; part++)
@@ -62,6 +64,9 @@ static bool survey_sample(void *context, size_t entry, Sample *sample, Arena *sc
                           Error *error) {
     Survey *survey = context;
     survey->summaries[entry] = examine(survey->request, sample, scratch, error);
+    if (survey->summaries[entry].usability == USABLE &&
+        !unit_check_note(&survey->units, entry, sample, scratch, error))
+        survey->summaries[entry].usability = BAD;
     if (survey->summaries[entry].usability == BAD) {
         if (!survey->request->skip_bad)
             return false;
@@ -166,6 +171,10 @@ static bool settle(Job *job, const SampleSummary *summaries, Arena *scratch, Err
     return true;
 }
 
+static Bytes gather(void *team, Bytes own, Arena *arena) {
+    return ((Team *)team)->gather(team, own, arena);
+}
+
 bool job_survey(Job *job, Error *error) {
     JobState *state = job->state;
     const Dataset *dataset = &state->shares.dataset;
@@ -177,8 +186,11 @@ bool job_survey(Job *job, Error *error) {
         say("left out %s", dataset->faults[i]);
 
     Arena scratch = {0};
-    Survey survey = {state->request,
-                     .summaries = NEW_ZERO(&scratch, SampleSummary, dataset->count)};
+    state->shares.dataset.depth_unit = state->request->depth_unit;
+    Survey survey = {
+        state->request,
+        .units = unit_check_start(dataset, state->request->trainer->task->map_use, &scratch),
+        .summaries = NEW_ZERO(&scratch, SampleSummary, dataset->count)};
     size_t own = 0;
     for (size_t entry = 0; entry < dataset->count; entry++)
         own += state->shares.own[entry];
@@ -187,7 +199,9 @@ bool job_survey(Job *job, Error *error) {
     ok = scan_end(&survey.scan, ok, error);
     if (ok) { /* more work on the whole index, so it counts as listing */
         journal_begin(&state->journal, "listing", "");
-        ok = settle(job, survey.summaries, &scratch, error);
+        ok = unit_check_finish(&survey.units, state->request->open_reference,
+                               &(UnitExchange){gather, job->team}, error) &&
+             settle(job, survey.summaries, &scratch, error);
         journal_end(&state->journal);
     }
     arena_free(&scratch);
