@@ -241,5 +241,5 @@ def test_check_reports_every_fault_and_what_each_task_can_use(tmp_path):
     assert "warning: first/far.depth.npy: a mean depth of 2e+03 m suggests a wrong unit" in report
     assert "second.zip: copy.png: is the same photograph as first/good.png" in report
     assert "first: 2 sound samples; with truth for order 1, edges 1, depth 2, scale 2, stage 1" in report
-    assert report.endswith("5 faults, 3 warnings\n")
+    assert ("fault", "first/far.depth.npy") in named and report.endswith("6 faults, 3 warnings\n")
     assert run("strata-data", "check", tmp_path / "second.zip").stdout.endswith("0 faults, 0 warnings\n")

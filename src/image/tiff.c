@@ -19,8 +19,9 @@
     X(table, TIFFClose)                                                                            \
     X(table, TIFFGetField)                                                                         \
     X(table, TIFFGetFieldDefaulted)                                                                \
-    X(table, TIFFReadEXIFDirectory) X(table, TIFFIsTiled) X(table, TIFFComputeTile)                \
-        X(table, TIFFComputeStrip) X(table, TIFFReadEncodedTile) X(table, TIFFReadEncodedStrip)    \
+    X(table, TIFFReadEXIFDirectory)                                                                \
+    X(table, TIFFIsTiled) X(table, TIFFComputeTile) X(table, TIFFComputeStrip)                     \
+        X(table, TIFFReadEncodedTile) X(table, TIFFReadEncodedStrip)                               \
             X(table, TIFFReadRGBAImageOriented)
 LATE_LIBRARY(tiff, TIFF_SONAME, FUNCTIONS, NULL);
 

@@ -59,6 +59,12 @@ def smallest_encoder(dtype):
     return json.dumps(config).encode() + b"\0" + safetensors(random_tensors(config), dtype)
 
 
+def small_npz():
+    file = io.BytesIO()
+    np.savez(file, pose=np.ones(1), depth=np.ones((2, 2), "f2"))
+    return file.getvalue()
+
+
 # These need nothing trained. Each is accepted as it is.
 PARSER_SEEDS = {
     "model_file": [small_model()],
@@ -76,7 +82,21 @@ PARSER_SEEDS = {
         *(npy(np.ones(shape, kind)) for shape, kind in [((2, 1, 6, 8), "?"), ((8, 6, 2), "i8")]),
     ],
     "coco": [json.dumps(COCO).encode()],
-    "list": [b'photo;depth;fx;order;key;x\r\na/b.jpg;"c;d.png";5,5;[[1,2]];;{}\r\n../e.png;;;;f\r\n'],
+    "list": [
+        b'photo;depth;fx;order;key;x\r\na/b.jpg;"c;d.png";5,5;[[1,2]];;{}\r\n../e.png;;;;f\r\n',
+        b"photo,x,y,depth,holds,baseline\na.png,1,2,3,disparity,2\na.png,4,5,sky,disparity,2\n",
+    ],
+    "map": [
+        b"Pf\n2 1\n-1.0\n" + bytes(8),
+        b"PF\r\n1 1\r\n1\r\n" + bytes(12),
+        npy(np.ones((1, 2, 3), "i8")),
+        small_npz(),
+    ],
+    "pairing": [b"rgb/a_1.png\ndepth/a_01.png\n10.01.png\n10.02.png\n1700000000033.jpg\n1700000000034.png"],
+    "answer": [
+        b'{"auto": false, "relations": [{"front": 1, "behind": 3, "confidence": 0.5}, [3, 2]]}',
+        json.dumps({"segments": [{"id": i, "layer": i / 2} for i in range(4)]}).encode(),
+    ],
 }
 
 # These have wrong checksums, which their targets see past.

@@ -7,11 +7,14 @@
 #include "data/mask_array.h"
 #include "data/model_file.h"
 #include "data/sample.h"
+#include "datasets/captures/map_file.h"
+#include "datasets/captures/pairing.h"
 #include "datasets/coco_truth.h"
 #include "datasets/import.h"
 #include "image/pnm.h"
 #include "image/signature.h"
 #include "model/transformer/pretrained.h"
+#include "tasks/order/answer.h"
 #include "train/job/checkpoint.h"
 #include "train/job/pack.h"
 
@@ -157,6 +160,43 @@ static bool fuzz_list(Bytes input, Arena *arena, Error *error) {
                        error);
 }
 
+/* TIFF, EXR and PNG are their libraries' to fuzz, and a few bytes of them can ask for gigabytes. */
+static bool fuzz_map(Bytes input, Arena *arena, Error *error) {
+    RawMap map;
+    return input.size && (*(const char *)input.data == 'P' || npy_is(input)) &&
+           raw_map_decode(input, RAW_DEPTH, arena, &map, error);
+}
+
+/* Lines are names, of the two kinds in turn. None may have two partners. */
+static bool fuzz_pairing(Bytes input, Arena *arena, Error *error) {
+    (void)error;
+    TextList names[2] = {0};
+    char *rest =
+        arena_printf(arena, "%.*s", (int)input.size, input.size ? (const char *)input.data : "");
+    for (size_t i = 0; rest; i++)
+        PUSH(arena, names[i % 2], strsep(&rest, "\n"));
+    Pairing pairing = pair_files(names[0], names[1], 0.02, arena);
+    bool *taken = NEW_ZERO(arena, bool, names[1].count);
+    for (size_t i = 0; i < names[0].count; i++) {
+        if (pairing.partners[i] == UNPAIRED)
+            continue;
+        if (taken[pairing.partners[i]] || !pairing.count--)
+            abort();
+        taken[pairing.partners[i]] = true;
+    }
+    if (pairing.count)
+        abort();
+    return names[1].count;
+}
+
+static bool fuzz_answer(Bytes input, Arena *arena, Error *error) {
+    SegmentGraph graph = segment_graph((LabelMap){2, 2, (int32_t[]){0, 1, 2, 3}}, 0, arena);
+    const json_t *json = json_parse(input, arena, error);
+    Answer answer;
+    return json && answer_read(json, graph, 0, arena, &answer, error) &&
+           answer_layered(&answer, arena).layer_count;
+}
+
 typedef struct {
     FuzzTarget *target;
     Bytes input;
@@ -185,6 +225,9 @@ bool fuzz_run(const char *name, Bytes input) {
         {"list", fuzz_list},
         {"mapped_model", fuzz_mapped_model},
         {"encoder", fuzz_encoder},
+        {"map", fuzz_map},
+        {"pairing", fuzz_pairing},
+        {"answer", fuzz_answer},
     };
     Trial trial = {.input = input};
     for (size_t i = 0; name && i < COUNT_OF(targets); i++)
