@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from samples import encoded, npy, write_set
 from scipy import ndimage
-from support import BUILD, ROOT, run
+from support import BUILD, ROOT, evaluate, run
 
 BOXES = [(10, 10, 50), (40, 40, 40), (15, 15, 12)]  # a square, one that overlaps it, and a part of it
 MASKS = np.zeros((3, 90, 120), bool)
@@ -135,6 +135,8 @@ def test_a_band_of_void_does_not_part_neighbours(tmp_path):
     truth = [[2, 1], [1, 0], [2, 0]]
     answer = order(tmp_path, {"m.png": mask}, options=["--void", 255], photo=photo)
     assert sorted([pair["front"], pair["behind"]] for pair in answer["relations"]) == sorted(truth)
+    write_set(tmp_path / "set", {"a.png": photo, "a.seg.png": mask, "a.json": {"void": 255, "order": truth}})
+    assert evaluate("order", tmp_path / "set")["accuracy"] == 1
 
 
 class LibraryImage(ctypes.Structure):

@@ -5,6 +5,7 @@
 #include "tasks/depth/conform.h"
 #include "tasks/order/answer.h"
 #include "tasks/order/truth.h"
+#include "tasks/order/view.h"
 
 #include <float.h>
 
@@ -21,7 +22,7 @@ bool order_conform(const void *predictor, const Sample *sample, const ScoreSetti
     if (!relative_map_conform(sample, arena, prediction, error) ||
         !sample_segments(sample, arena, &mask, error))
         return false;
-    SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
+    SegmentGraph graph = mask_graph(mask, sample->notes.void_id, arena);
     const double *medians = segment_medians(&graph, prediction->depth, arena);
     double sign = settings->alignment == ALIGN_INVERSE ? -1 : 1;
     json_t *segments = json_keep(arena, json_array());
@@ -97,7 +98,7 @@ bool order_score(const void *predictor, const Sample *sample, const Prediction *
         return false;
     if (answer_is_automatic(prediction->json))
         return score_automatic(sample, prediction, mask, tally, error);
-    SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
+    SegmentGraph graph = mask_graph(mask, sample->notes.void_id, arena);
     PairList pairs;
     Answer guess;
     if (!true_pairs(sample, &graph, arena, &pairs, error) ||

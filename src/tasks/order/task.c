@@ -6,6 +6,7 @@
 #include "tasks/order/framing.h"
 #include "tasks/order/score.h"
 #include "tasks/order/truth.h"
+#include "tasks/order/view.h"
 
 typedef struct {
     const Orderer *orderer;
@@ -74,7 +75,7 @@ static bool lower_is_nearer(const void *predictor, const Query *query, Arena *ar
     Mask mask;
     if (!find_mask(predictor, query, arena, &mask, error))
         return false;
-    SegmentGraph graph = segment_graph(mask.map, mask.void_id, arena);
+    SegmentGraph graph = mask_graph(mask.map, mask.void_id, arena);
     float *scores = NEW(arena, float, graph.contact_count);
     float *confidences = NEW(arena, float, graph.contact_count);
     for (int i = 0; i < graph.contact_count; i++) {
@@ -131,7 +132,7 @@ static bool illustrate(const Sample *sample, const Query *query, const Predictio
     LabelMap mask;
     if (!sample_segments(sample, arena, &mask, error))
         return false;
-    SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
+    SegmentGraph graph = mask_graph(mask, sample->notes.void_id, arena);
     PairList pairs;
     if (!true_pairs(sample, &graph, arena, &pairs, error))
         return false;

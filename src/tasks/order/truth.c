@@ -2,6 +2,7 @@
 
 #include "image/resize.h"
 #include "tasks/median.h"
+#include "tasks/order/view.h"
 
 #include <math.h>
 
@@ -114,7 +115,7 @@ bool order_agreement(const Sample *sample, Plane farness, Arena *arena, size_t *
     LabelMap mask;
     if (!sample_segments(sample, arena, &mask, error))
         return false;
-    SegmentGraph graph = segment_graph(mask, sample->notes.void_id, arena);
+    SegmentGraph graph = mask_graph(mask, sample->notes.void_id, arena);
     PairList truth;
     if (!true_pairs(sample, &graph, arena, &truth, error))
         return false;
