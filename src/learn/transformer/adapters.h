@@ -1,10 +1,9 @@
-/* Low-rank adapters (Hu and others, 2022) on a frozen encoder: each layer of the later blocks gains
- * `down * up'`, two matrices of ADAPTER_RANK columns that are all that training changes. */
+/* Adapters on a frozen encoder, which are all of it that training changes. */
 #pragma once
 
 #include "base/random.h"
 #include "learn/descent.h"
-#include "model/transformer/weights.h"
+#include "model/transformer/low_rank.h"
 
 /* A layer for the backward pass, which is again a Dense: its matrices are the transposes. */
 typedef struct {
@@ -34,7 +33,3 @@ void adapters_list(const AdaptedEncoder *adapted, const EncoderWeights *frozen, 
 
 /* Packs the adapters' weights for both passes. */
 void adapters_set(AdaptedEncoder *adapted, const float *weights);
-
-/* Adds the adapters' products to the frozen weights. */
-void adapters_merge(const AdaptedEncoder *adapted, const float *weights, EncoderWeights *frozen,
-                    Arena *scratch);

@@ -116,7 +116,7 @@ void student_backward(const Student *student, NeuralPass *pass, const EncoderTra
 }
 
 void student_save(Student *student, const float *input_peaks, Section model) {
-    adapters_merge(&student->adapted, student->weights, &student->frozen, model.set->arena);
+    adapters_merge(student->weights, &student->frozen, model.set->arena);
     model_file_needs(model, MAPPED_FORMAT_VERSION);
     encoder_save(&student->frozen, input_peaks, section_add(model, "encoder"));
     Section heads = section_add(model, "heads");
