@@ -35,6 +35,8 @@ STRATA_PHOTO_FORMAT([WEBP], [webp], [libwebpdemux], [WebPDemuxDelete], [libwebp-
 STRATA_PHOTO_FORMAT([HEIF], [heif], [libheif >= 1.14], [heif_init], [libheif-dev])
 STRATA_PHOTO_FORMAT([TIFF], [tiff], [libtiff-4 >= 4.5], [TIFFClientOpenExt], [libtiff-dev])
 
+STRATA_ENCODER
+
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--without-mpi], [build only the predictor and its library])], [], [with_mpi=yes])
 AS_IF([test "$with_mpi" != no], [

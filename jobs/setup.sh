@@ -8,6 +8,8 @@ build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libarchive-
     libpng-dev libexif-dev libjansson-dev libfftw3-dev openmpi-bin libopenmpi-dev
     libopenblas-openmp-dev liblapacke-dev libmatio-dev libcsv-dev libwebp-dev libheif-dev libtiff-dev
     libopenexr-dev)
+# Only for the download of the encoder, without which the build goes on.
+((EUID != 0)) || build_packages+=(curl ca-certificates)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 

@@ -50,3 +50,14 @@ AC_DEFUN([STRATA_PHOTO_FORMAT], [
     [test "$with_$2" != no],
     [AC_MSG_WARN([$1 photographs will not be read without $3. On Debian: apt-get install $5])])
   AM_CONDITIONAL([READS_$1], [test -n "$strata_soname"])])
+
+# STRATA_ENCODER: set ENCODER to yes, no, or the absolute path of a copy that has been checked.
+AC_DEFUN([STRATA_ENCODER], [
+  AC_ARG_WITH([encoder], [AS_HELP_STRING([--with-encoder=FOLDER],
+    [take the pretrained encoder from this copy, and not from the Hugging Face hub or its cache])],
+    [], [with_encoder=yes])
+  AS_CASE([$with_encoder], [yes|no], [ENCODER=$with_encoder], [
+    $SHELL "$srcdir/share/get-encoder" "$srcdir/share/encoder.pin" --copy "$with_encoder" >/dev/null ||
+      AC_MSG_ERROR([--with-encoder must name a copy of the encoder: see docs/installing.md])
+    ENCODER=`cd "$with_encoder" && pwd`])
+  AC_SUBST([ENCODER])])

@@ -7,8 +7,7 @@
 
 struct strata_model {
     Arena arena;
-    LoadedTasks tasks;     /* at least one; the light models' come from a file each */
-    const void *predictor; /* the first's, for scoring */
+    LoadedTasks tasks; /* at least one; the light models' come from a file each */
 };
 
 struct strata_masks {
@@ -29,8 +28,6 @@ struct strata_result {
     TaskSet tasks;   /* to run; 0 for all that a model has */
     Answer *answers; /* in the order of TASKS; none until a prediction succeeds */
     size_t count;
-    Query query; /* these two are the first answer's, for scoring */
-    Prediction prediction;
 };
 
 typedef struct {

@@ -75,10 +75,8 @@ static bool load(void *context, Error *error) {
 
 strata_model *api_model(ModelSource source, strata_error *error) {
     Loading loading = {source, NULL};
-    if (api_call(load, &loading, error)) {
-        loading.model->predictor = loading.model->tasks.items[0].predictor;
+    if (api_call(load, &loading, error))
         return loading.model;
-    }
     strata_model_free(loading.model);
     return NULL;
 }

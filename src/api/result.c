@@ -116,8 +116,6 @@ static bool predict(void *context, Error *error) {
             return false;
     }
     result->count = count;
-    result->query = result->answers->query;
-    result->prediction = result->answers->prediction;
     return true;
 }
 

@@ -148,6 +148,8 @@ static bool check_usage(Eval *eval, const Arguments *arguments, const Option *pr
 
 bool command_eval(int argc, char **argv, Arena *arena, Error *error) {
     const Task *task = argc > 1 ? task_named(argv[1]) : NULL;
+    if (!task && argc > 1 && task_or_all(argv[1]))
+        return fail_usage(error, "eval scores one task at a time, also of a model of several");
     if (!task && argc > 1 && argv[1][0] != '-')
         return fail_usage(error, "unknown task '%s'", argv[1]);
     Eval eval = {.evaluation.task = task};

@@ -43,8 +43,8 @@ static bool conform(const Evaluation *evaluation, const Sample *sample, Arena *s
     if (!prediction->source)
         prediction->source = sample->files[PART_PHOTO].name;
     return !task->conform ||
-           task->conform(evaluation->model ? evaluation->model->predictor : NULL, sample,
-                         &evaluation->scoring, scratch, prediction, error);
+           task->conform(evaluation->model ? evaluation->model->tasks.items->predictor : NULL,
+                         sample, &evaluation->scoring, scratch, prediction, error);
 }
 
 bool evaluation_answer(const Evaluation *evaluation, const Sample *sample, strata_result *result,
@@ -52,7 +52,7 @@ bool evaluation_answer(const Evaluation *evaluation, const Sample *sample, strat
     if (evaluation->model) {
         if (!client_predict(evaluation->model, &evaluation->client, sample, scratch, result, error))
             return false;
-        *prediction = result->prediction;
+        *prediction = result->answers->prediction;
     } else if (!read_answer(evaluation->predictions,
                             task_answered(evaluation, sample->key, scratch), sample->key, scratch,
                             prediction, error)) {
@@ -95,7 +95,7 @@ static bool add_up(void *context, Error *error) {
 static bool score_baseline(const Evaluation *evaluation, const Sample *sample, const Query *query,
                            Tally *tally, Error *error) {
     const Task *task = evaluation->task;
-    const void *predictor = evaluation->model->predictor;
+    const void *predictor = evaluation->model->tasks.items->predictor;
     Prediction simple = {0};
     return predict_framed(task, task->baseline, predictor, query, tally->arena, &simple, error) &&
            (!simple.json ||
@@ -107,7 +107,7 @@ static bool score_sample(void *context, size_t entry, Sample *sample, strata_res
                          Arena *scratch, Error *error) {
     Evaluation *evaluation = context;
     const Task *task = evaluation->task;
-    const void *predictor = evaluation->model ? evaluation->model->predictor : NULL;
+    const void *predictor = evaluation->model ? evaluation->model->tasks.items->predictor : NULL;
     if (!task->has_truth(predictor, sample, &evaluation->scoring))
         return true;
     Scored scored = {evaluation, entry, {.arena = scratch}, {.arena = scratch}};
@@ -116,7 +116,7 @@ static bool score_sample(void *context, size_t entry, Sample *sample, strata_res
         !evaluation_answer(evaluation, sample, result, scratch, &prediction, error) ||
         !task->score(predictor, sample, &prediction, &evaluation->scoring, &scored.own, error) ||
         (predictor && task->baseline &&
-         !score_baseline(evaluation, sample, &result->query, &scored.baseline, error)))
+         !score_baseline(evaluation, sample, &result->answers->query, &scored.baseline, error)))
         return false;
     bool added;
 #pragma omp critical(evaluation)

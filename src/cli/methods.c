@@ -1,6 +1,8 @@
 #include "cli/methods.h"
 
 #include "base/buffer.h"
+#include "base/progress.h"
+#include "cli/models.h"
 
 #include <string.h>
 
@@ -77,27 +79,81 @@ OptionGroup methods_options(const Trainer *trainer, Arena *arena) {
     return (OptionGroup){"Of this task", all.items, NEW(arena, const char *, 1)};
 }
 
-static bool takes_all(const Trainer *trainer, const Method *method, const Arguments *arguments,
-                      Arena *arena, Error *error) {
+/* The first of the arguments that is another method's option and not this one's, or NULL. */
+static const char *foreign_option(const Trainer *trainer, const Method *method,
+                                  const Arguments *arguments, Arena *arena) {
     for (size_t i = 0; i < arguments->given.count; i++) {
         const char *name = arguments->given.items[i].option->name;
-        Takers takers = takers_of(trainer, name, NULL, arena);
-        if (takers.first && !option_of(method, name))
-            return fail_usage(error, "--%s is for --method %s, not %s", name, takers.names,
-                              method->name);
+        if (takers_of(trainer, name, NULL, arena).first && !option_of(method, name))
+            return name;
     }
-    return true;
+    return NULL;
 }
 
-const Method *methods_choose(const Trainer *trainer, const char *name, const Arguments *arguments,
-                             Arena *arena, Error *error) {
+static bool names_light_detector(const Arguments *arguments) {
+    SCOPED Arena scratch = {0};
+    Section model;
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        GivenOption given = arguments->given.items[i];
+        if (!strcmp(given.option->name, "edges") && strcmp(given.text, "none") != 0)
+            return model_file_read(given.text, &scratch, &model, &(Error){0}) &&
+                   !section_has(model, "encoder");
+    }
+    return false;
+}
+
+/* Neural, unless the arguments are meant for the light method or there is nothing to start from. */
+static const Method *default_method(const Trainer *trainer, const Arguments *arguments, bool speaks,
+                                    Arena *arena) {
+    const Method *neural = trainer->methods, *light = neural + 1;
+    if (!light->name || foreign_option(trainer, light, arguments, arena))
+        return neural;
+    const char *option = foreign_option(trainer, neural, arguments, arena), *note;
+    if (option)
+        note = arena_printf(arena, "--%s means nothing to neural", option);
+    else if (names_light_detector(arguments))
+        note = "--edges names a light detector";
+    else if (!shipped_neural_path(arena))
+        note = NO_NEURAL_MODEL;
+    else
+        return neural;
+    if (speaks)
+        say("strata-train: note: training the light method, %s, as %s", light->name, note);
+    return light;
+}
+
+static const Method *method_named(const Trainer *trainer, const char *name, Arena *arena,
+                                  Error *error) {
     Buffer names = {.arena = arena};
     for (const Method *method = trainer->methods; method->name; method++) {
-        if (!name || !strcmp(method->name, name))
-            return takes_all(trainer, method, arguments, arena, error) ? method : NULL;
+        if (!strcmp(method->name, name))
+            return method;
         buffer_printf(&names, "%s%s", names.size ? ", " : "", method->name);
     }
     error_set(error, STATUS_USAGE, "%s has no method '%s', only %s", trainer->task->name, name,
               names.data);
     return NULL;
+}
+
+const Method *methods_choose(const Trainer *trainer, const char *name, const Arguments *arguments,
+                             bool speaks, Arena *arena, Error *error) {
+    const Method *method = name ? method_named(trainer, name, arena, error)
+                                : default_method(trainer, arguments, speaks, arena);
+    const char *option = method ? foreign_option(trainer, method, arguments, arena) : NULL;
+    if (!option)
+        return method;
+    error_set(error, STATUS_USAGE, "--%s is for --method %s, not %s", option,
+              takers_of(trainer, option, NULL, arena).names, method->name);
+    return NULL;
+}
+
+bool methods_default_start(const Method *method, void *settings, Arena *arena, Error *error) {
+    const Option *init = option_of(method, "init");
+    if (!init)
+        return true;
+    const char **path = (const char **)((char *)settings + init->offset);
+    if (!*path)
+        *path = shipped_neural_path(arena);
+    return *path || fail(error, "neural needs --init, with an encoder's folder or a neural model, "
+                                "as " NO_NEURAL_MODEL);
 }

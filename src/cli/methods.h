@@ -9,7 +9,10 @@
  * value and keeps none. */
 OptionGroup methods_options(const Trainer *trainer, Arena *arena);
 
-/* The method of that name, or with NULL the default. Refuses another method's options among the
- * `arguments`. */
+/* The method of that name, or with NULL the one that suits the `arguments`, and if it `speaks` it
+ * says why that is not neural. Refuses another method's options. */
 const Method *methods_choose(const Trainer *trainer, const char *name, const Arguments *arguments,
-                             Arena *arena, Error *error);
+                             bool speaks, Arena *arena, Error *error);
+
+/* Sets a method's --init, if it has one and none was given, to the shipped model. */
+bool methods_default_start(const Method *method, void *settings, Arena *arena, Error *error);

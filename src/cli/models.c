@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/numeric.h"
+#include "base/progress.h"
 
 #include <limits.h>
 #include <string.h>
@@ -41,6 +42,8 @@ const strata_model *client_open(const char *name, const Task *task, Arena *arena
                                                   .folder = shipped_folder(arena),
                                                   .is_light = is_light},
                                     &cause);
+    if (model && !name && !shipped_neural_path(arena))
+        say("strata: note: using the light model, which is less accurate, as " NO_NEURAL_MODEL);
     if (model)
         arena_defer(arena, free_model, model);
     else

@@ -10,6 +10,11 @@ const strata_model *client_open(const char *name, const Task *task, Arena *arena
 /* A word that could also be a name, as "light" or "depth", means a file wherever there is one. */
 bool names_file(const char *word);
 
+/* Ends a sentence that has "as" before it. */
+#define NO_NEURAL_MODEL                                                                            \
+    "this build has no neural model. To mend that, build Strata again where it can download the "  \
+    "pretrained encoder, or configure it --with-encoder=FOLDER (see installing.md)"
+
 /* The shipped neural model's path, or NULL if this build has none. */
 const char *shipped_neural_path(Arena *arena);
 

@@ -22,7 +22,8 @@ typedef struct {
 static const Option MODEL_OPTIONS[] = {
     {"output", "MODEL", "the model file to write", OPTION_TEXT, FIELD(request.output),
      .letter = 'o'},
-    {"method", "METHOD", "one of the task's methods (default: the most accurate)", OPTION_TEXT,
+    {"method", "METHOD",
+     "one of the task's methods (default: neural, or the light one for its options)", OPTION_TEXT,
      FIELD(method)},
     {"validate", "DATA", "held-out data for choosing settings (default: a fifth of the scenes)",
      OPTION_TEXTS, FIELD(request.validation)},
@@ -99,7 +100,8 @@ static bool read_method_settings(int argc, char **argv, Arena *arena, JobRequest
     for (size_t i = GENERAL_GROUPS; i < COUNT_OF(groups); i++)
         request->settings_hash =
             hash_mix(request->settings_hash, options_fingerprint(&groups[i], &arguments));
-    return !recipe->check || recipe->check(request->method, own, error);
+    return (!recipe->check || recipe->check(request->method, own, error)) &&
+           methods_default_start(request->method, own, arena, error);
 }
 
 /* Leaves the method NULL when the user only asked for help. */
@@ -132,7 +134,7 @@ static bool read_arguments(int argc, char **argv, bool speaks, Arena *arena, Set
         return fail_usage(error, "no -o MODEL to write");
     request->open_reference = shipped_depth_reference;
     request->data = (TextList){arguments.words + 1, arguments.count - 1, 0};
-    request->method = methods_choose(trainer, settings->method, &arguments, arena, error);
+    request->method = methods_choose(trainer, settings->method, &arguments, speaks, arena, error);
     return request->method && read_method_settings(argc, argv, arena, request, error);
 }
 

@@ -71,3 +71,7 @@ void job_say(const Job *job, const char *format, ...) PRINTF_LIKE(2);
 /* Records the method's score on the held-out set in the model and the log; the last call counts.
  * One with NaN does nothing. A search over settings compares models by it. */
 void job_set_score(Job *job, const char *figure, double value, bool lower_is_better);
+
+/* Says the last score, and moves it to a task's section. The job does so for the root, with a
+ * `task` of "". */
+void job_close_score(Job *job, const char *task, Section section);

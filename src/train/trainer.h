@@ -34,12 +34,13 @@ struct Method {
 
 typedef struct {
     const Task *task;
-    const Method *methods; /* the default first; ends with a zeroed Method */
+    const Method *methods; /* neural, then the light one; ends with a zeroed Method */
     bool reads_depth_late; /* so the job checks the depth maps before any training */
     const char *truth;     /* for the message when none has it: "a mask, with `order` or depth" */
 } Trainer;
 
-extern const Trainer ORDER_TRAINER, EDGES_TRAINER, DEPTH_TRAINER, SCALE_TRAINER, STAGE_TRAINER;
+extern const Trainer ORDER_TRAINER, EDGES_TRAINER, DEPTH_TRAINER, SCALE_TRAINER, STAGE_TRAINER,
+    ALL_TRAINER;
 
 /* Ends with NULL. */
 extern const Trainer *const TRAINERS[];

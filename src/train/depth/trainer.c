@@ -5,8 +5,8 @@
 #include "train/depth/published/patches.h"
 
 static const Method METHODS[] = {
-    {"joint", "scale, stage, boundaries, order and local cues together", &JOINT_RECIPE, 0},
     {"neural", "a pretrained encoder, fine-tuned", &NEURAL_DEPTH_RECIPE, 0},
+    {"joint", "scale, stage, boundaries, order and local cues together", &JOINT_RECIPE, 0},
     {"mean", "the mean depth at each place in the frame: a baseline", &MEAN_RECIPE, 0},
     {"gaussian", "least squares on patch features, in a Gaussian field", &MRF_RECIPE,
      REGRESS_SQUARED},

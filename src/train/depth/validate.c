@@ -62,8 +62,8 @@ static void report(Job *job, const Mean *means, Section model) {
 bool depth_validate(Job *job, Section model, Error *error) {
     if (!in_folds(job->tuning.held_out, (Origin){.fold = FOLD_VALIDATE}))
         return true;
-    Pass pass = {"validation figures", score_sample, .fingerprint = section_hash(model),
-                 .uses_fold = true};
+    Pass pass = {"validation figures", score_sample,
+                 .fingerprint = section_hash(section_root(model)), .uses_fold = true};
     Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     Mean means[FIGURE_COUNT];

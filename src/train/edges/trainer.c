@@ -4,10 +4,10 @@
 #include "train/edges/published/detectors.h"
 
 static const Method METHODS[] = {
+    {"neural", "contours and cues from a pretrained encoder, fine-tuned, then merging",
+     &NEURAL_EDGES_RECIPE, 0},
     {"cascade", "a contour network, a watershed, and rounds of merging by boosted trees",
      &CASCADE_RECIPE, 0},
-    {"neural", "the same, with contours and cues from a pretrained encoder, fine-tuned",
-     &NEURAL_EDGES_RECIPE, 0},
     {"bfeat", "an SVM on the boundary features of a watershed's edges", &PUBLISHED_EDGES_RECIPE,
      EDGES_BFEAT},
     {"pfeat", "bfeat, with histograms of dense SIFT words", &PUBLISHED_EDGES_RECIPE, EDGES_PFEAT},

@@ -98,8 +98,8 @@ static bool export_model(Job *job, Section model, Error *error) {
     Section training, reread;
     if (!section_find(model, "training", &training, error))
         training = section_add(model, "training");
-    section_set(training, "{s:I, s:i, s:O*}", "samples", (json_int_t)job->total, "seed",
-                state->request->seed, "held_out", state->score);
+    section_set(training, "{s:I, s:i}", "samples", (json_int_t)job->total, "seed",
+                state->request->seed);
     Bytes file = model_file_encode(model, job->arena);
     const void *predictor;
     if (!model_file_decode(file, job->arena, &reread, error) ||
@@ -121,10 +121,7 @@ static bool train_and_export(Job *job, Error *error) {
                 request->method->name);
     if (!request->method->recipe->train(job, request->method, request->settings, model, error))
         return false;
-    if (state->score)
-        job_say(job, "held-out %s: %.4g",
-                json_string_value(json_object_get(state->score, "figure")),
-                json_real_value(json_object_get(state->score, "value")));
+    job_close_score(job, "", model);
     journal_begin(&state->journal, "export", "");
     bool written = job->team->rank != 0 || export_model(job, model, error);
     journal_end(&state->journal);

@@ -25,6 +25,21 @@ void job_set_score(Job *job, const char *figure, double value, bool lower_is_bet
                   json_pack("{s:s, s:f}", "figure", figure, "held_out", value));
 }
 
+void job_close_score(Job *job, const char *task, Section section) {
+    json_t *score = job->state->score;
+    if (!score)
+        return;
+    job_say(job, "%s%sheld-out %s: %.4g", task, *task ? ": " : "",
+            json_string_value(json_object_get(score, "figure")),
+            json_real_value(json_object_get(score, "value")));
+    section_set(section_add(section, "training"), "{s:O}", "held_out", score);
+    /* A search over settings reads the root's, which among several tasks is the first's. */
+    Section whole = section_add(section_root(section), "training");
+    if (!json_object_get(whole.json, "held_out"))
+        section_set(whole, "{s:O}", "held_out", score);
+    job->state->score = NULL;
+}
+
 double job_mean(const Job *job, const double *values, FoldSet folds) {
     Fixed sums[2] = {0};
     for (size_t i = 0; i < job->count; i++) {

@@ -4,10 +4,10 @@
 #include "train/order/published/paper.h"
 
 static const Method METHODS[] = {
-    {"boosted", "trees on pairs of segments, then a structured SVM on whole images",
-     &BOOSTED_RECIPE, 0},
     {"neural", "boosted, with the depth and the tokens of a pretrained encoder",
      &NEURAL_ORDER_RECIPE, 0},
+    {"boosted", "trees on pairs of segments, then a structured SVM on whole images",
+     &BOOSTED_RECIPE, 0},
     {"bf", "an SVM on Hoiem's boundary features", &PAPER_RECIPE, PAPER_BF},
     {"ja", "a rule on the angles at junctions", &PAPER_RECIPE, PAPER_JA},
     {"pbf", "an SVM on boundary features and convexity", &PAPER_RECIPE, PAPER_PBF},

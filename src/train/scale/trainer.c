@@ -4,8 +4,8 @@
 #include "train/scale/published/mixture.h"
 
 static const Method METHODS[] = {
-    {"fisher", "kernel regression on Fisher vectors, colour and layout", &SCALE_FISHER_RECIPE, 0},
     {"neural", "the neural depth map's mean, corrected by a linear probe", &SCALE_NEURAL_RECIPE, 0},
+    {"fisher", "kernel regression on Fisher vectors, colour and layout", &SCALE_FISHER_RECIPE, 0},
     {"mixture", "Torralba and Oliva's mixture of regressions on Gabor energies", &MIXTURE_RECIPE,
      0},
     {0},

@@ -4,9 +4,9 @@
 #include "train/stage/published/classifiers.h"
 
 static const Method METHODS[] = {
+    {"neural", "a linear probe of a pretrained encoder's tokens", &STAGE_NEURAL_RECIPE, 0},
     {"fisher", "kernel regression on Fisher vectors, colour, layout and estimated depth",
      &STAGE_FISHER_RECIPE, 0},
-    {"neural", "a linear probe of a pretrained encoder's tokens", &STAGE_NEURAL_RECIPE, 0},
     {"svm", "a multi-class linear SVM on --features", &STAGE_SVM_RECIPE, STAGE_SVM},
     {"knn", "nearest neighbours on --features", &STAGE_KNN_RECIPE, STAGE_KNN},
     {0},

@@ -5,24 +5,22 @@
 #include "train/neural/fit.h"
 #include "train/neural/record.h"
 
-static bool can_use(const void *settings, const Sample *sample) {
+bool depth_neural_can_use(const void *settings, const Sample *sample) {
     (void)settings;
     return has_depth_truth(sample);
+}
+
+bool depth_neural_finish(Job *job, const void *settings, Section section, Error *error) {
+    (void)settings;
+    return depth_baseline_train(job, section, error) && depth_validate(job, section, error);
 }
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,
                   Error *error) {
     (void)method;
-    return depth_baseline_train(job, model, error) &&
-           neural_fit(job, settings, LEARNS_DEPTH, model, error) &&
-           depth_validate(job, model, error);
-}
-
-static bool check(const Method *method, const void *settings, Error *error) {
-    (void)method;
-    return ((const NeuralSettings *)settings)->init ||
-           fail_usage(error, "neural needs --init, with an encoder's folder or a neural model");
+    return neural_fit(job, settings, LEARNS_DEPTH, model, error) &&
+           depth_neural_finish(job, settings, model, error);
 }
 
 const Recipe NEURAL_DEPTH_RECIPE = {
-    train, can_use, {NEURAL_OPTIONS}, sizeof(NeuralSettings), .check = check};
+    train, depth_neural_can_use, {NEURAL_OPTIONS}, .settings_size = sizeof(NeuralSettings)};

@@ -34,11 +34,5 @@ static bool train(Job *job, const Method *method, const void *settings, Section 
            edges_neural_finish(job, settings, model, error);
 }
 
-static bool check(const Method *method, const void *settings, Error *error) {
-    (void)method;
-    return ((const NeuralSettings *)settings)->init ||
-           fail_usage(error, "neural needs --init, with an encoder's folder or a neural model");
-}
-
 const Recipe NEURAL_EDGES_RECIPE = {
-    train, edges_neural_can_use, {NEURAL_OPTIONS}, sizeof(NeuralSettings), .check = check};
+    train, edges_neural_can_use, {NEURAL_OPTIONS}, .settings_size = sizeof(NeuralSettings)};

@@ -2,17 +2,10 @@
 
 #include "tasks/order/neural/perception.h"
 #include "train/edges/neural/recipe.h"
-#include "train/neural/fit.h"
-#include "train/order/options.h"
 
-typedef struct {
-    NeuralSettings neural;
-    RankerChoices ranker;
-} Settings;
+static const Option OPTIONS[] = {RANKER_OPTION_ROWS(offsetof(NeuralOrderSettings, ranker)), {0}};
 
-static const Option OPTIONS[] = {RANKER_OPTION_ROWS(offsetof(Settings, ranker)), {0}};
-
-static const RankerChoices *choices_of(const Settings *settings) {
+static const RankerChoices *choices_of(const NeuralOrderSettings *settings) {
     static const RankerChoices DEFAULTS;
     return settings ? &settings->ranker : &DEFAULTS;
 }
@@ -51,7 +44,7 @@ bool order_neural_finish(Job *job, const void *settings, Section section, Error 
 
 static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
     (void)method;
-    const Settings *settings = given;
+    const NeuralOrderSettings *settings = given;
     const char *detector = settings->ranker.order.edges;
     Objectives objectives = LEARNS_DEPTH | KEEPS_DEPTH | (detector ? 0 : LEARNS_CONTOURS);
     return neural_fit(job, &settings->neural, objectives, model, error) &&
@@ -62,11 +55,12 @@ static bool train(Job *job, const Method *method, const void *given, Section mod
 
 static bool check(const Method *method, const void *given, Error *error) {
     (void)method;
-    const Settings *settings = given;
-    if (!settings->neural.init)
-        return fail_usage(error, "neural needs --init, with an encoder's folder or a neural model");
+    const NeuralOrderSettings *settings = given;
     return order_check(&settings->ranker.order, !settings->ranker.no_structure, error);
 }
 
-const Recipe NEURAL_ORDER_RECIPE = {
-    train, order_neural_can_use, {NEURAL_OPTIONS, OPTIONS}, sizeof(Settings), .check = check};
+const Recipe NEURAL_ORDER_RECIPE = {train,
+                                    order_neural_can_use,
+                                    {NEURAL_OPTIONS, OPTIONS},
+                                    sizeof(NeuralOrderSettings),
+                                    .check = check};

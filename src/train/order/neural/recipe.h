@@ -1,7 +1,13 @@
 /* Training `neural`: the network and its detector, then a ranker on what they give. */
 #pragma once
 
-#include "train/trainer.h"
+#include "train/neural/fit.h"
+#include "train/order/options.h"
+
+typedef struct {
+    NeuralSettings neural;
+    RankerChoices ranker;
+} NeuralOrderSettings;
 
 extern const Recipe NEURAL_ORDER_RECIPE;
 

@@ -11,8 +11,6 @@ enum { PART_DESCRIPTOR, PART_MAP, PART_POINTS };
 static const double TOLERANCE = 2e-3, LONGEST_ROW = 3.5;
 
 bool probe_take_network(Job *job, const char *init, Section model, Error *error) {
-    if (!init)
-        return fail_usage(error, "neural needs --init, with an encoder's folder or a neural model");
     return neural_fit(job, &(NeuralSettings){.init = init, .frozen = true}, 0, model, error);
 }
 
