@@ -24,16 +24,16 @@ static float arc_mean(const Arc *arc, ArcSum sum) {
     return arc->sums[sum] / arc->sums[ARC_LENGTH];
 }
 
-static float spread(float mean_square, const float *means, int count) {
+float spread_about(float mean_square, const float *means, int count) {
     for (int i = 0; i < count; i++)
         mean_square -= means[i] * means[i];
     return sqrtf(MAX(mean_square, 0));
 }
 
-static float distance(const Summary *one, const Summary *other, int first, int count) {
+float distance_between(const float *one, const float *other, int count) {
     float sum = 0;
-    for (int i = first; i < first + count; i++)
-        sum += (one->means[i] - other->means[i]) * (one->means[i] - other->means[i]);
+    for (int i = 0; i < count; i++)
+        sum += (one[i] - other[i]) * (one[i] - other[i]);
     return sqrtf(sum);
 }
 
@@ -53,10 +53,11 @@ static Summary *summarise(Mosaic mosaic, Arena *arena) {
         *summary = (Summary){.weakest = {1, 1}};
         for (int k = 0; k < TILE_SUMS; k++)
             means[k] = mosaic.tiles[i].sums[k] / mosaic.tiles[i].sums[TILE_AREA];
-        summary->lightness_spread = spread(means[TILE_LIGHTNESS_SQUARED], means + TILE_LAB, 1);
-        summary->chroma_spread = spread(means[TILE_CHROMA_SQUARED], means + TILE_LAB + 1, 2);
+        summary->lightness_spread =
+            spread_about(means[TILE_LIGHTNESS_SQUARED], means + TILE_LAB, 1);
+        summary->chroma_spread = spread_about(means[TILE_CHROMA_SQUARED], means + TILE_LAB + 1, 2);
         summary->embedding_spread =
-            spread(means[TILE_EMBEDDING_SQUARED], means + TILE_EMBEDDING, EMBEDDING_DIMS);
+            spread_about(means[TILE_EMBEDDING_SQUARED], means + TILE_EMBEDDING, EMBEDDING_DIMS);
     }
     for (int i = 0; i < mosaic.arc_count; i++) {
         note_arc(&summaries[mosaic.arcs[i].tiles.first], &mosaic.arcs[i]);
@@ -69,7 +70,7 @@ static void put_arc(Writer *writer, const Arc *arc) {
     float belief = arc_mean(arc, ARC_BOUNDARY), x = arc_mean(arc, ARC_X), y = arc_mean(arc, ARC_Y);
     put(writer, arc->sums[ARC_LENGTH]);
     put(writer, belief);
-    put(writer, spread(arc_mean(arc, ARC_BOUNDARY_SQUARED), &belief, 1));
+    put(writer, spread_about(arc_mean(arc, ARC_BOUNDARY_SQUARED), &belief, 1));
     put(writer, arc->weakest);
     put(writer, arc->strongest);
     for (ArcSum sum = ARC_NEAR_BOUNDARY; sum <= ARC_UPRIGHT; sum++)
@@ -109,8 +110,9 @@ static float ratio(float one, float other, float floor) {
 
 static void put_likeness(Writer *writer, const Summary *small, const Summary *large) {
     const float *one = small->means + TILE_LAB, *other = large->means + TILE_LAB;
-    float chroma = distance(small, large, TILE_LAB + 1, 2);
-    float embedding = distance(small, large, TILE_EMBEDDING, EMBEDDING_DIMS);
+    float chroma = distance_between(one + 1, other + 1, 2);
+    float embedding = distance_between(small->means + TILE_EMBEDDING, large->means + TILE_EMBEDDING,
+                                       EMBEDDING_DIMS);
     put(writer, one[0] - other[0]);
     put(writer, fabsf(one[0] - other[0]) / (small->lightness_spread + large->lightness_spread + 1));
     put(writer, chroma);

@@ -110,19 +110,23 @@ Mosaic mosaic_new(Regions regions, const Outlines *outlines, const Contours *con
         Arc side = measure_crack(contours, lab, outlines->cracks.items[i]);
         add_arc(&arcs[outlines->cracks.items[i].border], &side);
     }
-    return (Mosaic){regions.count, arc_count, tiles, arcs, 0, NULL};
+    return (Mosaic){regions.count, arc_count, tiles, arcs, {0}, {0}};
+}
+
+static Traits traits_grouped(Traits traits, int count, const int32_t *places, int place_count,
+                             Arena *arena) {
+    float *sums = NEW_ZERO(arena, float, place_count *traits.count);
+    for (int i = 0; i < count && traits.count; i++)
+        if (places[i] >= 0)
+            add_scaled(sums + places[i] * traits.count, traits_of(traits, i), 1, traits.count);
+    return (Traits){traits.count, sums};
 }
 
 Mosaic mosaic_grouped(Mosaic mosaic, const int32_t *groups, int count, int32_t *arc_places,
                       Arena *arena) {
     Tile *tiles = empty_tiles(count, arena);
-    size_t width = mosaic.trait_count;
-    float *traits = NEW_ZERO(arena, float, count *width);
-    for (int i = 0; i < mosaic.tile_count; i++) {
+    for (int i = 0; i < mosaic.tile_count; i++)
         add_tile(&tiles[groups[i]], &mosaic.tiles[i]);
-        if (width)
-            add_scaled(traits + groups[i] * width, mosaic.traits + i * width, 1, width);
-    }
     Arc *arcs = NEW_ZERO(arena, Arc, mosaic.arc_count);
     PairTable table = {.arena = arena};
     for (int i = 0; i < mosaic.arc_count; i++) {
@@ -134,7 +138,14 @@ Mosaic mosaic_grouped(Mosaic mosaic, const int32_t *groups, int count, int32_t *
             add_arc(&arcs[arc_places[i]], arc);
         }
     }
-    return (Mosaic){count, (int)table.pairs.count, tiles, arcs, mosaic.trait_count, traits};
+    int arc_count = (int)table.pairs.count;
+    return (Mosaic){
+        count,
+        arc_count,
+        tiles,
+        arcs,
+        traits_grouped(mosaic.tile_traits, mosaic.tile_count, groups, count, arena),
+        traits_grouped(mosaic.arc_traits, mosaic.arc_count, arc_places, arc_count, arena)};
 }
 
 IdPair arc_sides(Mosaic mosaic, int arc) {

@@ -48,13 +48,21 @@ typedef struct {
     float weakest, strongest;
 } Arc;
 
+/* Further sums that a method keeps: `count` for each tile, or for each arc. */
+typedef struct {
+    size_t count;
+    const float *sums;
+} Traits;
+
+static inline const float *traits_of(Traits traits, size_t index) {
+    return traits.sums + index * traits.count;
+}
+
 typedef struct {
     int tile_count, arc_count;
     const Tile *tiles;
     const Arc *arcs;
-    /* Further sums that a method keeps for each tile: tile_count x trait_count. */
-    int trait_count;
-    const float *traits;
+    Traits tile_traits, arc_traits;
 } Mosaic;
 
 /* Arcs are numbered as the borders of `outlines`. The arena owns the results, here and below. */

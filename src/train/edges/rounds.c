@@ -7,9 +7,17 @@
 
 #include <string.h>
 
-enum { PART_TILES, PART_ARCS, PART_TRAITS, PART_MAJORITIES };
+enum { PART_TILES, PART_ARCS, PART_TILE_TRAITS, PART_ARC_TRAITS, PART_MAJORITIES };
 /* A round learns from about this many rows, however many samples there are. */
 enum { ROUND_ROWS = 200000, LEAST_SAMPLE_ROWS = 16 };
+
+static Bytes trait_bytes(Traits traits, int count) {
+    return (Bytes){traits.sums, count * traits.count * sizeof(float)};
+}
+
+static Traits kept_traits(Bytes sums, int count) {
+    return (Traits){sums.size / sizeof(float) / MAX(count, 1), sums.data};
+}
 
 static bool keep_mosaic(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
@@ -23,8 +31,8 @@ static bool keep_mosaic(const void *context, const Sample *sample, Origin origin
     Mosaic mosaic = fragments.mosaic;
     record->parts[PART_TILES] = (Bytes){mosaic.tiles, mosaic.tile_count * sizeof(Tile)};
     record->parts[PART_ARCS] = (Bytes){mosaic.arcs, mosaic.arc_count * sizeof(Arc)};
-    record->parts[PART_TRAITS] =
-        (Bytes){mosaic.traits, sizeof(float) * mosaic.tile_count * mosaic.trait_count};
+    record->parts[PART_TILE_TRAITS] = trait_bytes(mosaic.tile_traits, mosaic.tile_count);
+    record->parts[PART_ARC_TRAITS] = trait_bytes(mosaic.arc_traits, mosaic.arc_count);
     record->parts[PART_MAJORITIES] =
         (Bytes){true_majorities(sample, masked.truth, fragments.regions, scratch),
                 mosaic.tile_count * sizeof(Majority)};
@@ -33,14 +41,13 @@ static bool keep_mosaic(const void *context, const Sample *sample, Origin origin
 
 static Mosaic kept_mosaic(const Record *record) {
     Bytes tiles = record->parts[PART_TILES], arcs = record->parts[PART_ARCS];
-    Bytes traits = record->parts[PART_TRAITS];
-    size_t count = tiles.size / sizeof(Tile);
-    return (Mosaic){(int)count,
-                    (int)(arcs.size / sizeof(Arc)),
+    int tile_count = (int)(tiles.size / sizeof(Tile)), arc_count = (int)(arcs.size / sizeof(Arc));
+    return (Mosaic){tile_count,
+                    arc_count,
                     tiles.data,
                     arcs.data,
-                    (int)(traits.size / sizeof(float) / MAX(count, 1)),
-                    traits.data};
+                    kept_traits(record->parts[PART_TILE_TRAITS], tile_count),
+                    kept_traits(record->parts[PART_ARC_TRAITS], arc_count)};
 }
 
 static Majority *merged_majorities(const Majority *first, int count, const Merging *merging,

@@ -1,5 +1,6 @@
 #include "tasks/edges/neural/segmenter.h"
 
+#include "tasks/edges/neural/likeness.h"
 #include "tasks/edges/neural/traits.h"
 
 #include <string.h>
@@ -9,12 +10,21 @@ bool neural_edges_load(Section section, int variant, Arena *arena, const void **
     (void)variant;
     NeuralEdges *edges = NEW(arena, NeuralEdges, 1);
     *state = edges;
-    return neural_load(section, arena, &edges->model, error) &&
-           merger_load(section, &NEURAL_CUES, arena, &edges->merger, error);
+    Section kinds;
+    if (!neural_load(section, arena, &edges->model, error) ||
+        !section_find(section, "kinds", &kinds, error) ||
+        !projection_load(kinds, kind_inputs(&edges->model), &edges->kinds, error))
+        return false;
+    if (edges->kinds.components != KIND_DIMS)
+        return fail(error, "its kinds have %d components, not %d", edges->kinds.components,
+                    KIND_DIMS);
+    return merger_load(section, &NEURAL_CUES, arena, &edges->merger, error);
 }
 
 void neural_edges_save(const void *state, Section section) {
-    merger_save(&((const NeuralEdges *)state)->merger, section);
+    const NeuralEdges *edges = state;
+    projection_save(&edges->kinds, section_add(section, "kinds"));
+    merger_save(&edges->merger, section);
 }
 
 static Tensor nearest_cells(Tensor cells, int width, int height, Arena *arena) {
@@ -44,8 +54,7 @@ Fragments neural_fragments(const NeuralEdges *edges, const Query *query, Image p
         log_odds_at(cells, CHANNEL_NEAR_BOUNDARY, photo, arena),
         nearest_cells(cells, (photo.width + 1) / 2, (photo.height + 1) / 2, arena)};
     Fragments fragments = fragments_find(contours_from_log_odds(log_odds, arena), photo, arena);
-    fragments.mosaic.trait_count = TRAITS;
-    fragments.mosaic.traits = region_traits(pass, fragments.regions, arena);
+    traits_measure(pass, &edges->kinds, &fragments, arena);
     return fragments;
 }
 

@@ -1,60 +1,60 @@
 #include "tasks/edges/neural/traits.h"
 
 #include "base/numeric.h"
-#include "tasks/edges/cues.h"
 
-/* The last tap of each token, folded to TRAITS values of unit length. */
-static float *fold_tokens(const NeuralPass *pass, Arena *arena) {
-    size_t width = pass->features.columns / ENCODER_TAPS;
-    Matrix last = matrix_columns(pass->features, pass->features.columns - width, width);
-    float *tokens = NEW_ZERO(arena, float, PIXELS(pass->grid) * TRAITS);
-    for (size_t i = 0; i < PIXELS(pass->grid); i++) {
-        const float *row = matrix_row(last, i + 1);
-        float scale = 1 / sqrtf(dot(row, row, width) + 1e-6F);
-        for (size_t start = 0; start < width; start += TRAITS)
-            add_scaled(tokens + i * TRAITS, row + start, scale, MIN(TRAITS, width - start));
+Matrix kind_sources(const NeuralPass *pass) {
+    size_t count = KIND_TAPS * pass->features.columns / ENCODER_TAPS;
+    Matrix last = matrix_columns(pass->features, pass->features.columns - count, count);
+    return matrix_rows(last, 1, last.rows - 1);
+}
+
+float kinship(const float *one, const float *other) {
+    return dot(one, other, KIND_DIMS) /
+           sqrtf(dot(one, one, KIND_DIMS) * dot(other, other, KIND_DIMS) + 1e-6F);
+}
+
+static const float *token_traits(const NeuralPass *pass, const Projection *kinds, Arena *arena) {
+    Matrix sources = kind_sources(pass);
+    float *tokens = NEW(arena, float, sources.rows *TILE_TRAITS);
+#pragma omp parallel for
+    for (size_t i = 0; i < sources.rows; i++) {
+        float *kind = tokens + i * TILE_TRAITS;
+        project(kinds, matrix_row(sources, i), kind);
+        kind[TRAIT_KIND_SQUARED] = dot(kind, kind, KIND_DIMS);
     }
     return tokens;
 }
 
-float *region_traits(const NeuralPass *pass, Regions regions, Arena *arena) {
-    const float *tokens = fold_tokens(pass, arena);
-    float *traits = NEW_ZERO(arena, float, (size_t)regions.count *TRAITS);
+/* By runs of pixels that have one region and one token. */
+static Traits sum_over_tiles(Regions regions, Size grid, const float *tokens, Arena *arena) {
+    float *sums = NEW_ZERO(arena, float, (size_t)regions.count *TILE_TRAITS);
     LabelMap map = regions.map;
-    Size grid = pass->grid;
-    for (int y = 0; y < map.height; y++) {
-        const int32_t *ids = map.ids + (size_t)y * map.width;
-        for (int start = 0, end = 0; start < map.width; start = end) {
-            size_t column = (size_t)start * grid.width / map.width;
-            int limit = (int)(((column + 1) * map.width + grid.width - 1) / grid.width);
-            while (end < limit && ids[end] == ids[start])
-                end++;
-            size_t token = (size_t)y * grid.height / map.height * grid.width + column;
-            add_scaled(traits + (size_t)ids[start] * TRAITS, tokens + token * TRAITS,
-                       (float)(end - start), TRAITS);
-        }
+    for (size_t y = 0; y < (size_t)map.height; y++) {
+        const int32_t *ids = map.ids + y * map.width;
+        const float *token = tokens + y * grid.height / map.height * grid.width * TILE_TRAITS;
+        for (size_t column = 0, x = 0; column < (size_t)grid.width; column++, token += TILE_TRAITS)
+            for (size_t end = (column + 1) * map.width / grid.width, start = x; start < end;
+                 start = x) {
+                while (x < end && ids[x] == ids[start])
+                    x++;
+                add_scaled(sums + (size_t)ids[start] * TILE_TRAITS, token, (float)(x - start),
+                           TILE_TRAITS);
+            }
     }
-    return traits;
+    return (Traits){TILE_TRAITS, sums};
 }
 
-enum { CUE_COSINE = ARC_DIMS, CUE_SMALL_UNITY, CUE_LARGE_UNITY, NEURAL_DIMS };
-
-static float *describe(Mosaic mosaic, int dims, Arena *arena) {
-    float *rows = arc_cues(mosaic, dims, arena), *lengths = NEW(arena, float, mosaic.tile_count);
-    for (size_t i = 0; i < (size_t)mosaic.tile_count; i++)
-        lengths[i] =
-            sqrtf(dot(mosaic.traits + i * TRAITS, mosaic.traits + i * TRAITS, TRAITS)) + 1e-6F;
-    for (int i = 0; i < mosaic.arc_count; i++) {
-        IdPair sides = arc_sides(mosaic, i);
-        size_t small = sides.first, large = sides.second;
-        float *row = rows + (size_t)i * dims;
-        row[CUE_COSINE] =
-            dot(mosaic.traits + small * TRAITS, mosaic.traits + large * TRAITS, TRAITS) /
-            (lengths[small] * lengths[large]);
-        row[CUE_SMALL_UNITY] = lengths[small] / mosaic.tiles[small].sums[TILE_AREA];
-        row[CUE_LARGE_UNITY] = lengths[large] / mosaic.tiles[large].sums[TILE_AREA];
+void traits_measure(const NeuralPass *pass, const Projection *kinds, Fragments *fragments,
+                    Arena *arena) {
+    Mosaic *mosaic = &fragments->mosaic;
+    Traits tiles =
+        sum_over_tiles(fragments->regions, pass->grid, token_traits(pass, kinds, arena), arena);
+    float *steps = NEW(arena, float, mosaic->arc_count);
+    for (int i = 0; i < mosaic->arc_count; i++) {
+        const Arc *arc = &mosaic->arcs[i];
+        steps[i] = arc->sums[ARC_LENGTH] * (1 - kinship(traits_of(tiles, arc->tiles.first),
+                                                        traits_of(tiles, arc->tiles.second)));
     }
-    return rows;
+    mosaic->tile_traits = tiles;
+    mosaic->arc_traits = (Traits){1, steps};
 }
-
-const CueSet NEURAL_CUES = {NEURAL_DIMS, describe};

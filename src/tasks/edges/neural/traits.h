@@ -1,13 +1,26 @@
-/* What the network's tokens say of regions, and the cues that come of comparing two. */
+/* What the tokens say of regions and arcs, as sums for a Mosaic. */
 #pragma once
 
+#include "model/projection.h"
 #include "tasks/edges/merger.h"
 #include "tasks/neural/pass.h"
 
-enum { TRAITS = 128 };
+/* A token's kind is its projection on the directions in which the parts of one thing differ least,
+ * and two things most. So a face lies near the shirt below it. */
+enum { KIND_DIMS = 32, KIND_TAPS = 2 };
 
-/* regions.count x TRAITS sums over pixels, for a Mosaic. */
-float *region_traits(const NeuralPass *pass, Regions regions, Arena *arena);
+static inline int kind_inputs(const NeuralModel *model) {
+    return KIND_TAPS * model->encoder.shape.width;
+}
 
-/* Those of cues.h, then those of the traits. */
-extern const CueSet NEURAL_CUES;
+/* A row for each patch: what is projected. */
+Matrix kind_sources(const NeuralPass *pass);
+
+/* A tile's traits. An arc has one: its length times the unlikeness of its first tiles' kinds. */
+enum { TRAIT_KIND, TRAIT_KIND_SQUARED = TRAIT_KIND + KIND_DIMS, TILE_TRAITS };
+
+/* The cosine of two tiles' kinds. */
+float kinship(const float *one, const float *other);
+
+void traits_measure(const NeuralPass *pass, const Projection *kinds, Fragments *fragments,
+                    Arena *arena);

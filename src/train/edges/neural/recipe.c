@@ -1,8 +1,9 @@
 #include "train/edges/neural/recipe.h"
 
 #include "base/random.h"
+#include "tasks/edges/neural/likeness.h"
 #include "tasks/edges/neural/segmenter.h"
-#include "tasks/edges/neural/traits.h"
+#include "train/edges/neural/kinds.h"
 #include "train/edges/rounds.h"
 #include "train/edges/threshold.h"
 #include "train/neural/fit.h"
@@ -22,7 +23,12 @@ bool edges_neural_finish(Job *job, const void *settings, Section section, Error 
     NeuralEdges edges;
     if (!neural_load(section, job->arena, &edges.model, error))
         return false;
-    FragmentSource source = {find_fragments, &edges, section_hash(section_root(section)), false};
+    uint64_t network = section_hash(section_root(section));
+    if (!kinds_train(job, &edges.model, network, &edges.kinds, error))
+        return false;
+    size_t kind_bytes = sizeof(float) * edges.kinds.dims * edges.kinds.components;
+    FragmentSource source = {find_fragments, &edges,
+                             hash_bytes(network, edges.kinds.directions, kind_bytes), false};
     return rounds_train(job, source, &NEURAL_CUES, &edges.merger, error) &&
            edges_finish(job, "neural", &edges, section, error);
 }
