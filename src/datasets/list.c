@@ -175,7 +175,13 @@ static bool read_optional(const Table *table, const TableRow *row, const char *n
 
 /* To any other row, columns of these names are the user's own. */
 static bool read_stereo(const Table *table, const TableRow *row, Arena *arena,
-                        Conversion *conversion, Error *error) {
+                        Capture *capture, Error *error) {
+    Conversion *conversion = &capture->conversion;
+    for (size_t i = 0; i < table->header.cells.count; i++) {
+        const char *name = table->header.cells.items[i];
+        if (cell_spells(name, "baseline") || cell_spells(name, "disparity_offset"))
+            json_object_del(capture->notes, name);
+    }
     return read_optional(table, row, "baseline", arena, &conversion->baseline, error) &&
            read_optional(table, row, "disparity_offset", arena, &conversion->disparity_offset,
                          error) &&
@@ -219,7 +225,7 @@ static bool read_row(const List *list, const TableRow *row, Arena *arena, Captur
     if (!capture->paths[PART_PHOTO])
         return fail(error, "names no photograph");
     return capture->conversion.holds != MEASURE_DISPARITY ||
-           read_stereo(table, row, arena, &capture->conversion, error);
+           read_stereo(table, row, arena, capture, error);
 }
 
 /* Leaves `point` NULL if its depth was not measured. */
