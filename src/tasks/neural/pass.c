@@ -47,7 +47,7 @@ Node *neural_globals(NeuralPass *pass) {
     return pass->globals;
 }
 
-static Node *tokens_of(NeuralPass *pass) {
+Node *neural_tokens(NeuralPass *pass) {
     Graph *graph = &pass->graph;
     if (pass->tokens)
         return pass->tokens;
@@ -62,7 +62,8 @@ static Node *regions_of(NeuralPass *pass) {
     Graph *graph = &pass->graph;
     if (pass->regions)
         return pass->regions;
-    Node *quarters = graph_shuffled(graph, graph_linear(graph, HEAD_DETAIL, tokens_of(pass)), 2);
+    Node *quarters =
+        graph_shuffled(graph, graph_linear(graph, HEAD_DETAIL, neural_tokens(pass)), 2);
     return pass->regions =
                graph_rectified(graph, HEAD_REGIONS, graph_interpolated(graph, quarters));
 }
@@ -71,7 +72,7 @@ Node *neural_surface(NeuralPass *pass) {
     Graph *graph = &pass->graph;
     if (pass->surface)
         return pass->surface;
-    Node *coarse = graph_linear(graph, HEAD_COARSE, tokens_of(pass));
+    Node *coarse = graph_linear(graph, HEAD_COARSE, neural_tokens(pass));
     coarse = graph_interpolated(graph, graph_interpolated(graph, coarse));
     Node *detail = graph_linear(graph, HEAD_SURFACE, regions_of(pass));
     return pass->surface = graph_interpolated(graph, graph_sum(graph, detail, coarse));

@@ -29,6 +29,8 @@ NeuralPass *neural_pass(const NeuralModel *model, const Query *query, Arena *are
 
 /* One cell of the channels GLOBAL_. */
 Node *neural_globals(NeuralPass *pass);
+/* A cell for each token, which has heard of its neighbours and of the scene. */
+Node *neural_tokens(NeuralPass *pass);
 /* The channels MAP_, from the tokens alone, in cells of 2 x 2 pixels. */
 Node *neural_surface(NeuralPass *pass);
 /* What the pixels add to the surface's MAP_SIDE and MAP_SKY. */

@@ -60,9 +60,7 @@ static void ring_shares(const SegmentGraph *graph, const Ring *ring, Corner cent
 static size_t pixel_inward(const View *view, Stop stop, float distance) {
     Plane plane = view->lab.channel[0];
     Point point = moved(stop.at, stop.inward, distance * view->unit);
-    int x = (int)(point.x * (float)plane.width / (float)view->graph.map.width);
-    int y = (int)(point.y * (float)plane.height / (float)view->graph.map.height);
-    return (size_t)CLAMP(y, 0, plane.height - 1) * plane.width + CLAMP(x, 0, plane.width - 1);
+    return cell_under(view, (Size){plane.width, plane.height}, point);
 }
 
 static float colour_distance(const View *view, size_t one, size_t other) {

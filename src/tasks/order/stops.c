@@ -1,7 +1,5 @@
 #include "tasks/order/stops.h"
 
-#include "base/numeric.h"
-
 int contact_stops(const View *view, const Contact *contact, Stop stops[MOST_STOPS]) {
     enum { SPACING = 5 }; /* pixels at 640 x 480 */
     int count = CLAMP((int)((float)contact->length / (SPACING * view->unit)), 2, MOST_STOPS);

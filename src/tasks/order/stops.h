@@ -1,9 +1,9 @@
 /* The places along a contact from which cues are probed. */
 #pragma once
 
+#include "base/numeric.h"
+#include "image/resize.h"
 #include "tasks/order/view.h"
-
-#include <math.h>
 
 typedef struct {
     float x, y; /* in corner coordinates */
@@ -31,6 +31,13 @@ static inline Point moved(Point from, Point direction, float distance) {
 static inline int segment_under(const SegmentGraph *graph, Point point) {
     return point.x < 0 || point.y < 0 ? NO_SEGMENT
                                       : graph_segment_at(graph, (int)point.x, (int)point.y);
+}
+
+/* The offset of the nearest cell in a raster of that size over the picture. */
+static inline size_t cell_under(const View *view, Size size, Point point) {
+    int x = (int)(point.x * (float)size.width / (float)view->graph.map.width);
+    int y = (int)(point.y * (float)size.height / (float)view->graph.map.height);
+    return (size_t)CLAMP(y, 0, size.height - 1) * size.width + CLAMP(x, 0, size.width - 1);
 }
 
 static inline Point unit_vector(Corner from, Corner to) {

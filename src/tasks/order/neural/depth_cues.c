@@ -9,6 +9,7 @@ static const float CLEAR_JUMP = 0.03F;
 Relief relief_of(NeuralPass *pass, const Query *query, Arena *arena) {
     Relief relief = {.maps = depth_maps(pass)};
     Plane cells = relief.maps.planes[MAP_MIDDLE];
+    relief.size = (Size){cells.width, cells.height};
     relief.log_depth =
         plane_resize_nearest(neural_depth(pass, query).log_depth, cells.width, cells.height, arena);
     for (size_t i = 0; i < PIXELS(cells); i++)
@@ -43,12 +44,6 @@ static void add_cell(const Relief *relief, size_t cell, double y, bool in_core, 
     sums->sky_metres += is_sky ? metres : 0;
 }
 
-static size_t cell_at(const View *view, Plane plane, Point point) {
-    int x = (int)(point.x * (float)plane.width / (float)view->graph.map.width);
-    int y = (int)(point.y * (float)plane.height / (float)view->graph.map.height);
-    return (size_t)CLAMP(y, 0, plane.height - 1) * plane.width + CLAMP(x, 0, plane.width - 1);
-}
-
 /* A segment that holds no cell's centre takes the cell under one of its own pixels. */
 static void add_slivers(const View *view, const Relief *relief, DepthSums *sums) {
     const SegmentGraph *graph = &view->graph;
@@ -58,14 +53,14 @@ static void add_slivers(const View *view, const Relief *relief, DepthSums *sums)
         int x = graph->segments[i].left, y = graph->segments[i].top;
         while (graph_segment_at(graph, x, y) != i)
             x++;
-        add_cell(relief, cell_at(view, relief->log_depth, (Point){x + 0.5F, y + 0.5F}), 0, false,
+        add_cell(relief, cell_under(view, relief->size, (Point){x + 0.5F, y + 0.5F}), 0, false,
                  &sums[i]);
     }
 }
 
 static const DepthSums *sum_depths(const View *view, const Relief *relief, Arena *arena) {
     DepthSums *sums = NEW_ZERO(arena, DepthSums, view->graph.segment_count);
-    int width = relief->log_depth.width, height = relief->log_depth.height;
+    int width = relief->size.width, height = relief->size.height;
     LabelMap map = label_map_resize(view->graph.map, width, height, arena);
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
@@ -104,13 +99,13 @@ static float metres_of(const DepthSums *sums) {
 }
 
 /* The cells at each reach, or at the last one that still lies in the segment. */
-static void cells_inward(const View *view, Plane plane, Stop stop, int segment,
+static void cells_inward(const View *view, Size size, Stop stop, int segment,
                          size_t cells[DEPTH_REACHES]) {
     Point last = moved(stop.at, stop.inward, view->unit);
     for (int i = 0; i < DEPTH_REACHES; i++) {
         Point point = moved(stop.at, stop.inward, REACHES[i] * view->unit);
         last = segment_under(&view->graph, point) == segment ? point : last;
-        cells[i] = cell_at(view, plane, last);
+        cells[i] = cell_under(view, size, last);
     }
 }
 
@@ -118,9 +113,9 @@ static void probe_stop(const View *view, const Relief *relief, const Contact *co
                        float weight, DepthCues *cues) {
     const Plane *planes = relief->maps.planes;
     const float *depths = relief->log_depth.values;
-    size_t cells[2][DEPTH_REACHES], middle = cell_at(view, relief->log_depth, stop.at);
-    cells_inward(view, relief->log_depth, stop, contact->first, cells[0]);
-    cells_inward(view, relief->log_depth, stop_turned(stop), contact->second, cells[1]);
+    size_t cells[2][DEPTH_REACHES], middle = cell_under(view, relief->size, stop.at);
+    cells_inward(view, relief->size, stop, contact->first, cells[0]);
+    cells_inward(view, relief->size, stop_turned(stop), contact->second, cells[1]);
     for (int k = 0; k < 2; k++) {
         DepthSide *side = &cues->sides[k];
         float leads[DEPTH_REACHES];

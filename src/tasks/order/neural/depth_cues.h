@@ -5,8 +5,9 @@
 #include "tasks/depth/neural/maps.h"
 #include "tasks/order/view.h"
 
-/* The heads' answer. The planes have one size, and cover the picture. */
+/* The heads' answer. The planes have this size, and cover the picture. */
 typedef struct {
+    Size size;
     Plane log_depth;
     DepthMaps maps;
 } Relief;

@@ -2,12 +2,14 @@
  * boundary. */
 #pragma once
 
+#include "model/projection.h"
 #include "tasks/neural/model.h"
 #include "tasks/order/ranker.h"
 
 typedef struct {
     NeuralModel network;
-    Ranker ranker; /* `perceive` needs none */
+    Projection projection; /* of neural_tokens */
+    Ranker ranker;         /* `perceive` needs none */
 } NeuralOrderer;
 
 /* The shape of what it perceives. */

@@ -2,6 +2,7 @@
 
 #include "tasks/order/neural/perception.h"
 #include "train/edges/neural/recipe.h"
+#include "train/order/neural/survey.h"
 
 static const Option OPTIONS[] = {RANKER_OPTION_ROWS(offsetof(NeuralOrderSettings, ranker)), {0}};
 
@@ -31,12 +32,15 @@ bool order_neural_finish(Job *job, const void *settings, Section section, Error 
     Section root = section_root(section);
     NeuralOrderer orderer;
     RankerSettings ranker = chosen_ranker("neural", choices_of(settings));
+    if (!neural_load(root, job->arena, &orderer.network, error) ||
+        !find_detector(root, job->arena, &ranker.edges, error) ||
+        !survey_network(job, section_hash(root), &orderer, error))
+        return false;
+    projection_save(&orderer.projection, section_add(section, "projection"));
     ranker.perception =
         (Perception){neural_order_perceive, &orderer, PERCEIVED_CUES, section_hash(root)};
     double accuracy;
-    if (!neural_load(root, job->arena, &orderer.network, error) ||
-        !find_detector(root, job->arena, &ranker.edges, error) ||
-        !ranker_train(job, &ranker, section, NULL, &accuracy, error))
+    if (!ranker_train(job, &ranker, section, NULL, &accuracy, error))
         return false;
     job_set_score(job, "accuracy", accuracy, false);
     return true;
