@@ -174,8 +174,8 @@ static bool read_optional(const Table *table, const TableRow *row, const char *n
 }
 
 /* To any other row, columns of these names are the user's own. */
-static bool read_stereo(const Table *table, const TableRow *row, Arena *arena,
-                        Capture *capture, Error *error) {
+static bool read_stereo(const Table *table, const TableRow *row, Arena *arena, Capture *capture,
+                        Error *error) {
     Conversion *conversion = &capture->conversion;
     for (size_t i = 0; i < table->header.cells.count; i++) {
         const char *name = table->header.cells.items[i];
@@ -284,7 +284,7 @@ static bool add_point(const List *list, const TableRow *row, Capture capture, js
         json_object_set_new(capture.notes, "depth_unit", json_string("m"));
     const char *name =
         arena_printf(arena, "%s\n%s", capture.paths[PART_PHOTO], capture.key ? capture.key : "");
-    if (!json_object_get(places, name)) {
+    if (!captures->items || !json_object_get(places, name)) {
         json_object_set_new_nocheck(places, name, json_integer((json_int_t)captures->count));
         json_object_set_new(capture.notes, "points", json_array());
         capture.converts_points = true;

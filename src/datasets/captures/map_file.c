@@ -47,7 +47,7 @@ static bool npz_scan(Bytes file, size_t wanted, Arena *arena, TextList *names, B
 static bool npz_decode(Bytes file, RawMapKind kind, Arena *arena, Array *array, Error *error) {
     const char *pattern = kind == RAW_DEPTH ? "@(depth|depths|depth_map|disp|disparity).npy"
                                             : "@(mask|valid|valid_mask|depth_mask).npy";
-    TextList names;
+    TextList names = {0};
     Bytes member = {0};
     if (!npz_scan(file, SIZE_MAX, arena, &names, &member, error))
         return false;

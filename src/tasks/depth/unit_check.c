@@ -235,7 +235,7 @@ static bool probe_picks(Inquiry *inquiry, Error *error) {
 }
 
 static const char *how_far_off(float excess, Arena *arena) {
-    double factor = exp2(fabsf(excess));
+    double factor = exp2f(fabsf(excess));
     return arena_printf(arena, "about %.*f times %s",
                         factor<10, factor, excess> 0 ? "farther" : "nearer");
 }
@@ -251,7 +251,7 @@ static bool judge_extreme(const SetSummary *set, const Probe *probe, Arena *aren
                 "unit in the JSON of each such sample or, if all is right as it is, give "
                 "--depth-unit %s",
                 probe->name, how_far_off(excess, arena),
-                likely_unit(probe->scale * exp2(excess), probe->is_png, arena, &option),
+                likely_unit(probe->scale * exp2f(excess), probe->is_png, arena, &option),
                 probe->is_png ? "mm" : "m");
 }
 
@@ -279,7 +279,7 @@ static bool judge_draws(const Probe *draws, Arena *arena, Error *error) {
     if (!evidence.count)
         return true;
     probe = &draws[evidence.example];
-    const char *option, *unit = likely_unit(probe->scale * exp2(probe->comparison.excess),
+    const char *option, *unit = likely_unit(probe->scale * exp2f(probe->comparison.excess),
                                             probe->is_png, arena, &option);
     return fail(error,
                 "%s: its depths are %s than the shipped model sees%s, so it may be %s. Declare the "
