@@ -1,5 +1,6 @@
 #!/bin/bash
-# Builds Strata, trains all five tasks under mpirun on generated images, and scores them.
+# Builds Strata, fine-tunes all five tasks under mpirun on generated images, scores them, and runs
+# the shipped model. A build without the neural model trains and runs the light ones.
 # Usage: jobs/demo.sh [FOLDER]
 # shellcheck disable=SC2119
 set -euo pipefail
@@ -19,39 +20,45 @@ show() {
     "$@"
 }
 
-# train_and_score TASK DATA [OPTION]...
-train_and_score() {
-    local task=$1 data=$2
-    shift 2
-    show mpirun --oversubscribe --bind-to none -np 2 \
-        strata-train "$task" "$data-train.tar" "$@" --restart -o "$task.strata"
-    show strata eval "$task" "$data-test.tar" -m "$task.strata" --report "$task.html"
-    strata "$task" "$data-test.tar" -m "$task.strata" -o trained
+# train TASK DATA MODEL [OPTION]...
+train() {
+    show mpirun --oversubscribe --bind-to none -np 2 strata-train "$1" "$2-train.tar" "${@:4}" --restart -o "$3"
 }
 
-show strata-data synth shapes -n 100 --seed 1 --force -o shapes-train.tar
-show strata-data synth shapes -n 20 --seed 2 --force -o shapes-test.tar
-show strata-data synth scenes -n 96 --seed 1 --size 160x120 --force -o scenes-train.tar
-show strata-data synth scenes -n 24 --seed 2 --size 160x120 --force -o scenes-test.tar
+# score TASK DATA MODEL
+score() {
+    show strata eval "$1" "$2-test.tar" -m "$3" --report "$1.html"
+    strata "$1" "$2-test.tar" -m "$3" -o trained
+}
 
-train_and_score order shapes --method global --edges none
-train_and_score edges scenes
-train_and_score scale scenes
-train_and_score stage scenes
-train_and_score depth scenes --method gaussian
+show strata-data synth scenes -n 64 --seed 1 --size 240x180 --force -o scenes-train.tar
+show strata-data synth scenes -n 16 --seed 2 --size 240x180 --force -o scenes-test.tar
 
-printf '\nThe shipped models, with no training:\n'
-show strata-data synth scenes -n 4 --seed 3 --size 640x480 --force -o photographs.tar
-show strata depth photographs.tar -o shipped --write npy,json,preview,glb
-show strata order photographs.tar --auto -o shipped
-for task in edges scale stage; do
-    show strata "$task" photographs.tar -o shipped
-done
+if [[ -f $build/share/neural.strata ]]; then
+    train all scenes all.strata --steps 60
+    for task in order edges depth scale stage; do
+        score "$task" scenes all.strata
+    done
+else
+    printf '\nThis build has no neural model, so each task is trained on its own, without one.\n'
+    train edges scenes edges.strata --method cascade
+    train order scenes order.strata --method global --edges edges.strata
+    train depth scenes depth.strata --method gaussian
+    train scale scenes scale.strata --method fisher
+    train stage scenes stage.strata --method fisher
+    for task in order edges depth scale stage; do
+        score "$task" scenes "$task.strata"
+    done
+fi
+
+printf '\nThe shipped model, with no training:\n'
+show strata all "$root/docs/example.jpg" -o shipped
+show strata depth "$root/docs/example.jpg" -o shipped --write glb
 
 cat <<END
 
 Done in $SECONDS s. In $PWD:
-  trained/*.preview.png   pictures from the models trained here
-  shipped/*.preview.png   pictures from the shipped models, with meshes as *.glb
+  trained/*.preview.png   pictures from what was trained here
+  shipped/*.preview.png   pictures from the shipped model, with a mesh as *.glb
   *.html                  a report for each task
 END

@@ -1,17 +1,18 @@
 #!/bin/bash
 # Rebuilds the shipped models in share/.
-# Usage: jobs/rebuild-models.sh DATA   (a folder with nyu-train.tar, scenes-train.tar, outdoor-train.tar)
+# Usage: jobs/rebuild-models.sh DATA [light|neural]   (default: both)
+# DATA is a folder with nyu-train.tar, scenes-train.tar and outdoor-train.tar.
 # STRATA_LAUNCHER="mpirun -np 8" spreads the work. After a stop, the same command goes on.
 # shellcheck disable=SC2119
 set -euo pipefail
-data=$(cd "${1:?usage: jobs/rebuild-models.sh DATA}" && pwd)
+data=$(cd "${1:?usage: jobs/rebuild-models.sh DATA [light|neural]}" && pwd)
+read -ra families <<<"${2:-light neural}"
+[[ ${families[*]} =~ ^(light|neural|light\ neural)$ ]] || { echo "$2: is not light or neural" >&2 && exit 2; }
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 need_packages
 build_programs
-mkdir -p "$build/shipped"
-cd "$build/shipped"
 read -ra launcher <<<"${STRATA_LAUNCHER:-}"
 nyu=$data/nyu-train.tar scenes=$data/scenes-train.tar outdoor=$data/outdoor-train.tar
 
@@ -25,22 +26,47 @@ train() {
     [[ -e $1.strata ]] || "${launcher[@]}" "$build/strata-train" "${@:2}" -o "$1.strata"
 }
 
-synth scale-scenes scenes 288 4
-train scale scale "$nyu" "$scenes" scale-scenes.tar
-train stage stage "$nyu" "$scenes" scale-scenes.tar
+light() {
+    synth scale-scenes scenes 288 4
+    train scale scale --method fisher "$nyu" "$scenes" scale-scenes.tar
+    train stage stage --method fisher "$nyu" "$scenes" scale-scenes.tar
 
-synth edges-scenes scenes 120 31
-synth edges-shapes shapes 50 32 --size 320x240
-train edges edges "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 12000
+    synth edges-scenes scenes 120 31
+    synth edges-shapes shapes 50 32 --size 320x240
+    train edges edges --method cascade "$nyu" "$outdoor" edges-scenes.tar edges-shapes.tar --steps 12000
 
-synth order-scenes scenes 360 5
-synth order-shapes shapes 250 5
-train order order "$nyu" "$outdoor" order-scenes.tar order-shapes.tar --occlusion --edges edges.strata
+    synth order-scenes scenes 360 5
+    synth order-shapes shapes 250 5
+    train order order --method boosted "$nyu" "$outdoor" order-scenes.tar order-shapes.tar \
+        --occlusion --edges edges.strata
 
-synth wide scenes 600 61
-synth tall scenes 120 62 --size 240x320
-train depth depth "$nyu" "$scenes" "$outdoor" wide.tar tall.tar --edges edges.strata
+    synth wide scenes 600 61
+    synth tall scenes 120 62 --size 240x320
+    train depth depth --method joint "$nyu" "$scenes" "$outdoor" wide.tar tall.tar --edges edges.strata
 
-cp {order,edges,depth,scale,stage}.strata "$root/share/"
+    cp {order,edges,depth,scale,stage}.strata "$root/share/"
+}
+
+# One run from the pretrained encoder, since git keeps only the adapters that lead on from that.
+neural() {
+    local encoder
+    encoder=$(sed -n 's/^ENCODER = //p' "$build/Makefile")
+    [[ -d $encoder ]] || encoder=$("$root/share/get-encoder" "$root/share/encoder.pin" "$build/share/hub")
+
+    synth wide scenes 600 61
+    train all all "$nyu" "$scenes" "$outdoor" wide.tar --occlusion --init "$encoder" --keep-adapters
+
+    "$build/strata-adapters" split all.strata "$encoder" "$root/share/neural.adapters"
+    build_programs
+    "$build/strata" info "$build/share/neural.strata" >/dev/null
+}
+
+for family in "${families[@]}"; do
+    mkdir -p "$build/shipped-$family"
+    cd "$build/shipped-$family"
+    "$family"
+done
 cd "$root"
-rm -r "$build/shipped"
+for family in "${families[@]}"; do
+    rm -r "$build/shipped-$family"
+done

@@ -4,7 +4,7 @@ import functools
 import os
 
 import pytest
-from support import synth, train
+from support import BUILD, light, synth, train
 from tiny_encoder import QUICK, write_encoder
 
 
@@ -41,12 +41,15 @@ def scenes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model_of(tmp_path_factory, scenes):
-    """model_of(task, *options): a model trained on `scenes` by one thread of one process."""
+    """model_of(task, *options): a model trained on `scenes` by one thread of one process.
+
+    Without options it is of the light method.
+    """
 
     @functools.cache
     def model(task, *options):
         output = tmp_path_factory.mktemp("model") / f"{task}.strata"
-        return train(task, scenes, *options, output=output, threads=1)
+        return train(task, scenes, *(options or light(task)), output=output, threads=1)
 
     return model
 
@@ -60,3 +63,19 @@ def tiny_encoder(tmp_path_factory):
 def tiny_model(model_of, tiny_encoder):
     """A neural depth model on the tiny encoder."""
     return model_of("depth", "--method", "neural", "--init", tiny_encoder, *QUICK)
+
+
+@pytest.fixture(scope="session")
+def tiny_all(model_of, tiny_encoder):
+    """A neural model of all five tasks on the tiny encoder."""
+    return model_of("all", "--init", tiny_encoder, *QUICK)
+
+
+@pytest.fixture(scope="session")
+def shipped_neural():
+    """The build's neural model. CI sets STRATA_NEEDS_NEURAL, so that nothing is skipped there."""
+    path = BUILD / "share/neural.strata"
+    if not path.exists():
+        excuse = pytest.fail if os.environ.get("STRATA_NEEDS_NEURAL") else pytest.skip
+        excuse("needs the shipped neural model, which this build could not make")
+    return path

@@ -22,5 +22,7 @@ static inline void draw_pixel(int x, int y, bool is_bgr, uint8_t *pixel) {
 /* The output that says most of a task's answer. */
 static inline const char *main_output(const strata_model *model) {
     const char *task = strata_model_task(model);
+    if (!strcmp(task, "all"))
+        return "order.json"; /* which follows from its edges and its depth */
     return !strcmp(task, "depth") ? "npy" : !strcmp(task, "edges") ? "png" : "json";
 }

@@ -108,7 +108,7 @@ def main(work, *models):
         "aarch64": predictor(cross_build(work, sysroot), "qemu-aarch64", "-L", sysroot),
     }
     photographs = synth("scenes", 3, 1, work / "photographs", "--force")
-    models = [*map(Path, models)] or [*ROOT.glob("share/**/*.strata"), *ROOT.glob("tests/**/*.strata")]
+    models = [*map(Path, models)] or [*BUILD.glob("share/*.strata"), *ROOT.glob("tests/**/*.strata")]
     failed = not models
     for number, model in enumerate(models):
         with zipfile.ZipFile(model) as archive:

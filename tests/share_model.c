@@ -34,14 +34,41 @@ static void *predict(void *context) {
     return NULL;
 }
 
-static void check_answer(const char *task, const strata_result *result) {
-    CHECK(!strata_depth(result) == (strcmp(task, "depth") != 0));
-    CHECK(!strata_edges(result) == (strcmp(task, "edges") != 0));
-    CHECK((strata_number(result, "mean_depth") > 0) == !strcmp(task, "scale"));
-    CHECK(!strata_text(result, "stage") == (strcmp(task, "stage") != 0));
-    for (int i = 0; !strcmp(task, "order") && i < WIDTH * HEIGHT; i++)
+/* The result holds these tasks' answers and no others. */
+static void check_answer(const char *tasks, const strata_result *result) {
+    if (!strcmp(tasks, "all"))
+        tasks = "order edges depth scale stage";
+    CHECK(!strata_depth(result) == !strstr(tasks, "depth"));
+    CHECK(!strata_edges(result) == !strstr(tasks, "edges"));
+    CHECK((strata_number(result, "mean_depth") > 0) == !!strstr(tasks, "scale"));
+    CHECK(!strata_text(result, "stage") == !strstr(tasks, "stage"));
+    for (int i = 0; strstr(tasks, "order") && i < WIDTH * HEIGHT; i++)
         CHECK(strata_layer(result, strata_segments(result)[i]) >= 0);
     CHECK(strata_layer(result, -5) == -1);
+}
+
+static void check_choice(Caller *caller) {
+    strata_error error;
+    strata_image image = draw(caller);
+    strata_result *result = caller->result;
+    CHECK(!strata_result_set_tasks(result, "depth,colour", &error) &&
+          strstr(error.message, "'colour'"));
+    CHECK(strata_result_set_tasks(result, "scale,depth", NULL));
+    bool done = strata_predict(caller->model, &image, NULL, result, &error);
+    CHECK(done == (strata_model_method(caller->model, "scale") &&
+                   strata_model_method(caller->model, "depth")));
+    if (done) {
+        check_answer("scale depth", result);
+        CHECK(strata_number(result, "scale.sigma") == strata_number(result, "sigma"));
+        CHECK(isnan(strata_number(result, "depth.sigma")));
+        const void *map = strata_encode(result, "npy", NULL, NULL);
+        CHECK(map && map == strata_encode(result, "depth.npy", NULL, NULL));
+        CHECK(!strata_encode(result, "order.json", NULL, NULL));
+        CHECK(!strata_encode(result, "json", NULL, &error) && strstr(error.message, "several"));
+    } else {
+        CHECK(strstr(error.message, "not for"));
+    }
+    CHECK(strata_result_set_tasks(result, NULL, NULL));
 }
 
 /* The callers of STRATA_RGBA and STRATA_BGRA left alpha at 0, and it was ignored. */
@@ -69,7 +96,7 @@ static void check_refusals(Caller *caller) {
 }
 
 static strata_model *from_memory(const char *path) {
-    static char bytes[1 << 24];
+    static char bytes[1 << 25];
     FILE *file = fopen(path, "rb");
     CHECK(file);
     strata_model *model =
@@ -99,6 +126,7 @@ static void share(const char *path) {
         first_size = i ? first_size : size;
         CHECK(file && first && size && size == first_size && !memcmp(file, first, size));
     }
+    check_choice(&callers[0]);
     check_cutout(&callers[STRATA_RGBA]);
     check_cutout(&callers[STRATA_BGRA]);
     check_refusals(&callers[0]);

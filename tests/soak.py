@@ -18,16 +18,16 @@ from support import command, environment, synth
 from testbed import log_events, obstacle, ranks_among, text_of, two_hosts, wait_for
 
 JOBS = (
-    "order --edges none",
+    "order --method boosted --edges none",
     "order --method global --edges none",
-    "edges",
+    "edges --method cascade",
     "edges --method pfeat",
-    "depth --steps 20 --edges none",
+    "depth --method joint --steps 20 --edges none",
     "depth --method gaussian",
     "depth --method planes",
-    "scale",
+    "scale --method fisher",
     "scale --method mixture",
-    "stage",
+    "stage --method fisher",
 )
 PATIENCE = 120  # seconds, after which a run counts as hung
 

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -98,11 +99,18 @@ def shim(name, *arguments):
 
 
 TASKS = ["order", "edges", "depth", "scale", "stage"]
+LIGHT_METHODS = dict(zip(TASKS, ["boosted", "cascade", "joint", "fisher", "fisher"], strict=True))
+LIGHT_MODEL = ("-m", "light")
+
+
+def light(task):
+    """The options that train a task by its light method."""
+    return "--method", LIGHT_METHODS[task]
 
 
 @functools.cache
 def methods(task):
-    """The task's methods, the default first, as --help lists them."""
+    """The task's methods, neural first, as --help lists them."""
     listing = run("strata-train", task, "--help").stdout.split("Methods:\n")[1].split("\n\n")[0]
     return [line.split()[0] for line in listing.splitlines()]
 
@@ -117,3 +125,13 @@ def instruction_sets():
         text=True,
     )
     return listing.stderr.split("runs only: ")[1].strip().split(", ")
+
+
+def programs_beside(folder, neural=None):
+    """Copies of the programs, with the light models and that one."""
+    (folder / "share").mkdir()
+    for task in TASKS:
+        (folder / f"share/{task}.strata").symlink_to(ROOT / f"share/{task}.strata")
+    if neural:
+        (folder / "share/neural.strata").symlink_to(neural)
+    return [shutil.copy(BUILD / name, folder) for name in ("strata", "strata-train", "strata-data")]

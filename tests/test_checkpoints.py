@@ -6,7 +6,8 @@ import signal
 import subprocess
 
 import pytest
-from support import TASKS, command, environment, methods, run, synth
+from support import LIGHT_METHODS, TASKS, command, environment, methods, run, synth
+from tiny_encoder import method_options
 
 STOPPED = 75
 GLOBAL = ("order", "--method", "global", "--edges", "none")
@@ -19,11 +20,18 @@ def attempt(*arguments, ranks=None, threads=1):
     )
 
 
-@pytest.mark.parametrize("task, method", [(task, method) for task in TASKS for method in methods(task)])
-def test_a_chain_of_short_jobs_gives_the_unbroken_model(scenes, model_of, tmp_path, task, method):
-    # The order methods share one detector, whose own chain is tested under `edges`.
-    shared = task == "order" and method != methods(task)[0]
-    options = ("--method", method, *(("--edges", model_of("edges")) if shared else ()))
+METHODS = [(task, method) for task in (*TASKS, "all") for method in methods(task)]
+
+
+@pytest.fixture
+def options(task, method, model_of, tiny_encoder):
+    """The published order methods share one detector, whose own chain is tested under `edges`."""
+    shared = task == "order" and method not in ("neural", LIGHT_METHODS[task])
+    return *method_options(task, method, tiny_encoder), *(("--edges", model_of("edges")) if shared else ())
+
+
+@pytest.mark.parametrize("task, method", METHODS)
+def test_a_chain_of_short_jobs_gives_the_unbroken_model(scenes, model_of, tmp_path, task, options):
     output = tmp_path / "m.strata"
     layouts = [(None, 1), (None, 2), (2, 1), (None, 1), (3, 1)]
     for turn in range(40):
@@ -41,9 +49,8 @@ def test_a_chain_of_short_jobs_gives_the_unbroken_model(scenes, model_of, tmp_pa
     assert os.listdir(tmp_path) == ["m.strata"]
 
 
-@pytest.mark.parametrize("task, method", [(task, method) for task in TASKS for method in methods(task)[1:]])
-def test_three_ranks_give_the_same_bytes(scenes, model_of, tmp_path, task, method):
-    options = ("--method", method, *(("--edges", model_of("edges")) if task == "order" else ()))
+@pytest.mark.parametrize("task, method", [row for row in METHODS if row not in LIGHT_METHODS.items()])
+def test_three_ranks_give_the_same_bytes(scenes, model_of, tmp_path, task, options):
     run("strata-train", task, scenes, *options, "-o", tmp_path / "m.strata", ranks=3, threads=1)
     assert (tmp_path / "m.strata").read_bytes() == model_of(task, *options).read_bytes()
 

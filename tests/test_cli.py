@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from support import SHARED, TASKS, evaluate, run
+from support import LIGHT_MODEL, SHARED, TASKS, evaluate, run
 
 OUTPUTS = {
     "order": {"json", "seg.png", "preview.png"},
@@ -25,6 +25,11 @@ def photo(scenes, tmp_path):
     return shutil.copy(sorted(scenes.glob("*.jpg"))[0], tmp_path / "photo.jpg")
 
 
+@pytest.fixture(params=["light", "neural"])
+def model(request):
+    return "-m", "light" if request.param == "light" else request.getfixturevalue("tiny_all")
+
+
 def written(folder, task, key="photo"):
     return {path.name.removeprefix(f"{key}.pred.{task}.") for path in folder.iterdir()}
 
@@ -38,11 +43,11 @@ def test_the_shipped_model_writes_the_contract_s_files(photo, tmp_path, task):
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("size", [(1, 1), (2, 300), (900, 5), (61, 97)])
-def test_odd_shapes_give_answers_of_their_size(tmp_path, task, size):
+def test_odd_shapes_give_answers_of_their_size(model, tmp_path, task, size):
     noise = np.random.default_rng(1).integers(0, 256, (*size[::-1], 3), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     Image.new("L", size, 200).save(tmp_path / "flat.jpg")
-    run("strata", task, tmp_path, "-o", tmp_path)
+    run("strata", task, tmp_path, *model, "-o", tmp_path)
     outputs = list(tmp_path.glob("*.pred.*"))
     assert len(outputs) == 2 * len(OUTPUTS[task])
     for path in outputs:
@@ -55,17 +60,17 @@ def test_odd_shapes_give_answers_of_their_size(tmp_path, task, size):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_threads_do_not_change_a_prediction(photo, tmp_path, task):
+def test_threads_do_not_change_a_prediction(model, photo, tmp_path, task):
     for threads in 1, 2:
-        run("strata", task, photo, "-o", tmp_path / str(threads), threads=threads)
+        run("strata", task, photo, *model, "-o", tmp_path / str(threads), threads=threads)
     for path in (tmp_path / "1").iterdir():
         assert path.read_bytes() == (tmp_path / "2" / path.name).read_bytes()
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_stored_predictions_score_as_the_model_and_as_the_scorer_does(scenes, tmp_path, task):
-    run("strata", task, scenes, "-o", tmp_path)
-    stored, direct = evaluate(task, scenes, "--predictions", tmp_path), evaluate(task, scenes)
+def test_stored_predictions_score_as_the_model_and_as_the_scorer_does(model, scenes, tmp_path, task):
+    run("strata", task, scenes, *model, "-o", tmp_path)
+    stored, direct = evaluate(task, scenes, "--predictions", tmp_path), evaluate(task, scenes, *model)
     numbers = {name: value for name, value in stored.items() if isinstance(value, (int, float))}
     assert numbers["images"] == 14
     assert numbers == pytest.approx({name: direct[name] for name in numbers}, abs=1e-3)
@@ -75,7 +80,7 @@ def test_stored_predictions_score_as_the_model_and_as_the_scorer_does(scenes, tm
         assert {name: stored[name] for name in peer} == pytest.approx(peer, abs=1e-3, rel=1e-3)
 
 
-def test_prediction_never_reads_the_truth(scenes, tmp_path):
+def test_prediction_never_reads_the_truth(model, scenes, tmp_path):
     blind = shutil.copytree(scenes, tmp_path / "blind")
     for path in blind.glob("*.json"):
         notes = json.loads(path.read_text())
@@ -84,8 +89,8 @@ def test_prediction_never_reads_the_truth(scenes, tmp_path):
     for path in blind.glob("*.depth.*"):
         path.write_text("nonsense")
     for task in "order", "depth":
-        run("strata", task, scenes, "-o", tmp_path / "a")
-        run("strata", task, blind, "-o", tmp_path / "b")
+        run("strata", task, scenes, *model, "-o", tmp_path / "a")
+        run("strata", task, blind, *model, "-o", tmp_path / "b")
     for path in (tmp_path / "a").iterdir():
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
 
@@ -94,7 +99,7 @@ def test_a_single_photograph_takes_a_mask_only_when_told(scenes, photo, tmp_path
     mask = shutil.copy(sorted(scenes.glob("*.seg.png"))[0], tmp_path / "photo.seg.png")
 
     def is_auto(*arguments):
-        run("strata", "order", *arguments, "-o", tmp_path / "out", "--write", "json")
+        run("strata", "order", *arguments, *LIGHT_MODEL, "-o", tmp_path / "out", "--write", "json")
         return json.loads((tmp_path / "out/photo.pred.order.json").read_text())["auto"]
 
     assert not is_auto(photo, "--segments", mask)
@@ -159,7 +164,7 @@ def test_options_that_make_no_sense_are_refused(photo, tmp_path, options, status
 
 
 def test_eval_gives_rows_a_baseline_and_a_report(scenes, tmp_path):
-    figures = evaluate("depth", scenes, "--per-sample", "--report", tmp_path / "r.html")
+    figures = evaluate("depth", scenes, *LIGHT_MODEL, "--per-sample", "--report", tmp_path / "r.html")
     assert [row["key"] for row in figures["samples"]] == sorted(path.stem for path in scenes.glob("*.jpg"))
     assert np.mean([row["rel"] for row in figures["samples"]]) == pytest.approx(figures["rel"], rel=1e-4)
     assert figures["baseline"]["name"] == "mean"
@@ -169,7 +174,7 @@ def test_eval_gives_rows_a_baseline_and_a_report(scenes, tmp_path):
 
 def test_eval_needs_the_truth_and_every_prediction(scenes, photo, tmp_path):
     assert "no sample has the truth" in run("strata", "eval", "stage", photo, status=1).stderr
-    run("strata", "scale", scenes, "-o", tmp_path / "out")
+    run("strata", "scale", scenes, *LIGHT_MODEL, "-o", tmp_path / "out")
     missing = sorted((tmp_path / "out").iterdir())[0]
     missing.unlink()
     done = run("strata", "eval", "scale", scenes, "--predictions", tmp_path / "out", status=1)

@@ -6,10 +6,12 @@ import subprocess
 
 import numpy as np
 from samples import encoded, picture, write_set
-from support import BUILD, ROOT, environment
+from support import ROOT, environment, programs_beside
 
 
-def test_from_captures_to_a_scored_model(tmp_path):
+def test_from_captures_to_a_scored_model(tiny_all, tmp_path_factory, tmp_path):
+    programs = tmp_path_factory.mktemp("programs")
+    programs_beside(programs, tiny_all)  # which is quicker to fine-tune than the shipped model
     floor = np.linspace(4000, 1000, 48)[:, None] * np.ones(64)
     for number, place in enumerate(["kitchen", "hall", "stairs", "office"]):
         for frame in range(1, 4):
@@ -20,7 +22,7 @@ def test_from_captures_to_a_scored_model(tmp_path):
             write_set(tmp_path / "captures" / place, files)
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/data.md").read_text(), re.DOTALL))
     settings = environment(ranks=2, threads=1)
-    settings |= {"PATH": f"{BUILD}:{os.environ['PATH']}", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    settings |= {"PATH": f"{programs}:{os.environ['PATH']}", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
     done = subprocess.run(
         ["sh", "-ec", script],
         cwd=tmp_path,

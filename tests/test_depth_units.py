@@ -73,11 +73,8 @@ def test_check_knows_depth_maps_that_are_taken_for_photographs(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def room(tmp_path_factory):
+def room(shipped_neural, tmp_path_factory):
     """The photograph and depth of a generated room."""
-    method = json.loads(run("strata", "info", "depth", "--json").stdout)["method"]
-    if method != "neural":
-        pytest.skip(f"the shipped depth model is `{method}`, and only a neural one judges units")
     folder = synth("scenes", 14, 1, tmp_path_factory.mktemp("data") / "scenes")
     for notes in sorted(folder.glob("*.json")):
         if json.loads(notes.read_text())["stage"] == "box":

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from samples import encoded, picture, png_from_rows, write_set
 from stored_answers import STORED
-from support import TASKS, run, synth, train
+from support import LIGHT_MODEL, TASKS, run, synth, train
 
 WIDTH, HEIGHT = 160, 120
 BARS = {
@@ -37,7 +37,7 @@ def barred(pixels, bars, value=0):
 def predict(task, folder, file, *options, status=0):
     """The outputs by suffix, or the message."""
     write_set(folder, {"a.png": file if isinstance(file, bytes) else encoded(file)})
-    done = run("strata", task, folder / "a.png", "-o", folder / "out", *options, status=status)
+    done = run("strata", task, folder / "a.png", *LIGHT_MODEL, "-o", folder / "out", *options, status=status)
     if status:
         return done.stderr
     return {path.name.split(".", 3)[3]: path.read_bytes() for path in (folder / "out").iterdir()}
@@ -228,7 +228,7 @@ def test_the_truth_under_transparent_pixels_is_not_learned(photo, tmp_path):
 
 def test_a_given_segment_that_lies_in_the_bars_is_farthest(rooms, tmp_path):
     data = set_of(rooms, tmp_path / "set", BARS["letterbox"])
-    run("strata", "order", data, "-o", tmp_path / "out")
+    run("strata", "order", data, *LIGHT_MODEL, "-o", tmp_path / "out")
     for path in (tmp_path / "out").glob("*.json"):
         layers = {segment["id"]: segment["layer"] for segment in json.loads(path.read_text())["segments"]}
         assert layers.pop(250) > max(layers.values())

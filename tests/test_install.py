@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from support import BUILD, ROOT, environment
+from support import BUILD, environment
 
 
 def make(target, destination):
@@ -29,7 +29,7 @@ def test_installed_programs_work_when_moved_and_uninstall_leaves_nothing(tmp_pat
     moved = prefix.rename(tmp_path / "moved")
     names = {path.name for path in files_under(moved)}
     assert {"strata.h", "strata.pc", "libstrata.so", "strata.1", "strata-train.1", "installing.md"} <= names
-    assert {path.name for path in ROOT.glob("share/*.strata")} <= names
+    assert {path.name for path in BUILD.glob("share/*.strata")} <= names
     assert (moved / "share/bash-completion/completions/strata-data").read_text()
 
     def installed(program, *arguments):
@@ -40,8 +40,8 @@ def test_installed_programs_work_when_moved_and_uninstall_leaves_nothing(tmp_pat
     installed("strata-train", "depth", "set", "--method", "mean", "-o", "mean.strata")
     installed("strata", "depth", "set", "-m", "mean.strata", "-o", "out")
     assert len([json.loads(path.read_text()) for path in tmp_path.glob("out/*.depth.json")]) == 3
-    for model in ROOT.glob("share/*.strata"):
-        installed("strata", model.stem, next(tmp_path.glob("set/*.jpg")), "-o", "shipped")
+    for options in (), ("-m", "light"):
+        installed("strata", "all", next(tmp_path.glob("set/*.jpg")), *options, "-o", "shipped")
 
     moved.rename(prefix)
     make("uninstall", staged)

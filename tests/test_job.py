@@ -9,8 +9,9 @@ import zipfile
 
 import pytest
 from samples import write_set
-from support import BUILD, ROOT, TASKS, command, environment, run, synth, train
+from support import BUILD, ROOT, TASKS, command, environment, light, run, synth, train
 from testbed import call, obstacle
+from tiny_encoder import QUICK
 
 GLOBAL = ("--method", "global", "--edges", "none")
 
@@ -68,7 +69,7 @@ def test_the_pthread_build_of_openblas_gives_the_same_bytes(scenes, model_of, tm
         pytest.skip("needs apt-get, to fetch libopenblas0-pthread")
     expected = model_of("scale").read_bytes()
     monkeypatch.setenv("LD_LIBRARY_PATH", str(next(tmp_path.glob("usr/lib/*/openblas-pthread"))))
-    assert train("scale", scenes, output=tmp_path / "m", threads=2).read_bytes() == expected
+    assert train("scale", scenes, *light("scale"), output=tmp_path / "m", threads=2).read_bytes() == expected
 
 
 def test_more_ranks_than_samples(tmp_path):
@@ -248,8 +249,14 @@ def test_spilling_gives_the_same_bytes(shapes, reference, tmp_path):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_task_spills_on_several_ranks(scenes, model_of, tmp_path, task):
-    spilled = train(task, scenes, "--memory", "1M", output=tmp_path / "m", ranks=2, threads=1)
+    spilled = train(task, scenes, *light(task), "--memory", "1M", output=tmp_path / "m", ranks=2, threads=1)
     assert spilled.read_bytes() == model_of(task).read_bytes()
+
+
+def test_the_neural_method_spills_on_several_ranks(scenes, tiny_encoder, tiny_all, tmp_path):
+    options = "--init", tiny_encoder, *QUICK, "--memory", "1M"
+    spilled = train("all", scenes, *options, output=tmp_path / "m", ranks=2, threads=1)
+    assert spilled.read_bytes() == tiny_all.read_bytes()
 
 
 def test_the_cache_serves_only_the_program_that_filled_it(shapes, tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import npy, write_set
-from support import command, environment, evaluate, run, train
+from support import command, environment, evaluate, light, run, train
 from test_depth import hazy_set, predict
 
 
@@ -21,7 +21,17 @@ def description(model):
 
 def test_dense_depth_alone_teaches_a_cue_that_the_mean_cannot_learn(tmp_path):
     fit, test = hazy_set(tmp_path / "fit", 12, 1), hazy_set(tmp_path / "test", 4, 2)
-    model = train("depth", fit, "--steps", 36, "--validate", test, output=tmp_path / "m.strata", threads=1)
+    model = train(
+        "depth",
+        fit,
+        *light("depth"),
+        "--steps",
+        36,
+        "--validate",
+        test,
+        output=tmp_path / "m.strata",
+        threads=1,
+    )
     found = evaluate("depth", test, "-m", model, threads=1)
     assert found["log10"] < 0.7 * found["baseline"]["log10"]
     assert found["false_sky"] == 0
@@ -50,7 +60,7 @@ def test_its_options_are_refused_for_other_methods(scenes, tmp_path):
     done = run(
         "strata-train", "depth", scenes, "--method", "mean", "--steps", 5, "-o", tmp_path / "m", status=2
     )
-    assert "--steps is for --method joint, not mean" in done.stderr
+    assert "--steps is for --method neural and joint, not mean" in done.stderr
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (200, 2), (30, 40)])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from stored_answers import STORED
-from support import BUILD, ROOT, TASKS, run
+from support import BUILD, LIGHT_MODEL, ROOT, TASKS, run
 from test_install import make
 
 SHIPPED = [ROOT / f"share/{task}.strata" for task in TASKS]
@@ -19,12 +19,20 @@ def test_threads_share_every_shipped_model():
     assert run("tests/share_model", *SHIPPED).stdout.split() == TASKS
 
 
+def test_threads_share_a_model_of_several_tasks(tiny_all):
+    assert run("tests/share_model", tiny_all).stdout.split() == ["all"]
+
+
+def test_the_shipped_neural_model_fits_a_small_stack(shipped_neural):
+    survives("stack", [shipped_neural])
+
+
 def survives(habit, models):
     assert run("tests/host_program", habit, *models).stdout.split() == list(map(str, models))
 
 
-def test_the_child_of_a_fork_predicts_with_threads_of_its_own():
-    survives("fork", SHIPPED)
+def test_the_child_of_a_fork_predicts_with_threads_of_its_own(tiny_all):
+    survives("fork", [*SHIPPED, tiny_all])
 
 
 def test_a_host_may_plan_with_fftw_meanwhile():
@@ -68,7 +76,7 @@ def test_the_docs_example_builds_against_the_installed_library(scenes, tmp_path)
         return subprocess.run([tmp_path / "example", model], input=pixels, env=settings, capture_output=True)
 
     done = example(next(tmp_path.rglob("depth.strata")))
-    run("strata", "depth", tmp_path / "photo.png", "-o", tmp_path, "--write", "npy,glb")
+    run("strata", "depth", tmp_path / "photo.png", *LIGHT_MODEL, "-o", tmp_path, "--write", "npy,glb")
     assert done.stdout == (tmp_path / "photo.pred.depth.glb").read_bytes()
     centre = np.load(tmp_path / "photo.pred.depth.npy")[photo.height // 2, photo.width // 2]
     assert float(done.stderr.split()[0]) == pytest.approx(centre, rel=1e-4)

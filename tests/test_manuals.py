@@ -10,7 +10,7 @@ from support import BUILD, ROOT, run
 TASKS = {"order", "edges", "depth", "scale", "stage"}
 TOPICS = {
     "strata": TASKS | {"all", "eval", "info"},
-    "strata-train": TASKS,
+    "strata-train": TASKS | {"all"},
     "strata-data": {"synth", "import", "check"},
 }
 

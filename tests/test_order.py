@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
-from support import evaluate, run, synth, train
+from support import evaluate, light, run, synth, train
 
 METHODS = ("boosted", "bf", "ja", "pbf", "pjf", "com", "global", "neural")
 
@@ -166,7 +166,7 @@ def test_occlusion_learns_from_sky_and_ground_alone(tmp_path):
         mask = np.repeat([[1], [2]], [22, 26], axis=0).repeat(64, axis=1)
         mask[top : top + 24, left : left + 16] = 3
         data = write_sample(tmp_path / "set", f"s{i}", mask, sky=[1], ground=[2])
-    arguments = "order", data, "--edges", "none"
+    arguments = "order", data, *light("order"), "--edges", "none"
     run("strata-train", *arguments, "-o", tmp_path / "m.strata", status=1)
     model = train(*arguments, "--occlusion", "--no-structure", output=tmp_path / "m.strata", threads=1)
     assert [s["layer"] for s in predict(data, model, tmp_path / "out")["s0"]["segments"]] == [2, 1, 0]

@@ -12,7 +12,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from PIL import Image
-from support import evaluate, run, train
+from support import evaluate, light, run, train
 
 ANGLES = {"level": 90, "upright": 0, "rising": 45, "falling": 135}
 METHODS = {"scale": ("fisher", "mixture"), "stage": ("fisher", "svm", "knn")}
@@ -167,7 +167,9 @@ def test_stage_figures_follow_their_definitions(tmp_path):
 
 def test_label_learns_any_field_and_reports_what_depth_adds(tmp_path):
     data = write_set(tmp_path / "data", 32, edit=lambda _, notes: notes.update(far=notes["mean_depth"] > 10))
-    log = run("strata-train", "stage", data, "--label", "far", "-o", tmp_path / "model").stderr
+    log = run(
+        "strata-train", "stage", data, *light("stage"), "--label", "far", "-o", tmp_path / "model"
+    ).stderr
     assert "without the estimated depth" in log
     summary = json.loads(np.load(tmp_path / "model")["model.json"])["training"]["accuracy_across_folds"]
     assert summary["depth_alone"] > 0.7
@@ -208,16 +210,16 @@ def test_samples_without_a_kind_still_count(tmp_path, with_kind):
 @pytest.mark.parametrize(
     ("task", "options", "changes", "status", "message"),
     [
-        ("stage", "", {"stage": "box"}, 1, "only one class"),
+        ("stage", "--method fisher", {"stage": "box"}, 1, "only one class"),
         ("stage", "--method knn", {"stage": "box"}, 1, "only one class"),
-        ("stage", "--label colour", {}, 1, "--label"),
+        ("stage", "--method fisher --label colour", {}, 1, "--label"),
         ("stage", "--method svm --components 30", {}, 1, "needs at least 31 samples"),
         ("stage", "--method knn --features pyramid --neighbours 9", {}, 1, "--neighbours 9"),
         ("stage", "--features gist", {}, 2, "svm and knn"),
         ("scale", "--method mixture --signature correlations --clusters 5", {}, 1, "--clusters 5"),
         ("scale", "--method mixture --signature global --components 33", {}, 2, "32 values"),
-        ("scale", "", {"mean_depth": 0}, 1, "mean_depth"),
-        ("scale", "", {"mean_depth": -3}, 1, "mean_depth"),
+        ("scale", "--method fisher", {"mean_depth": 0}, 1, "mean_depth"),
+        ("scale", "--method fisher", {"mean_depth": -3}, 1, "mean_depth"),
         ("scale", "--method mixture", {"mean_depth": None, "depth_rank": 1}, 1, "needs two samples"),
     ],
 )

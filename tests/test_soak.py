@@ -11,7 +11,7 @@ pytestmark = pytest.mark.cluster
 
 @pytest.fixture(scope="module")
 def trial(shapes, tmp_path_factory):
-    return Trial("order --edges none", shapes, tmp_path_factory.mktemp("soak"))
+    return Trial("order --method boosted --edges none", shapes, tmp_path_factory.mktemp("soak"))
 
 
 def test_killed_ranks(trial):

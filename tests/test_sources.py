@@ -7,7 +7,7 @@ import lzma
 import numpy as np
 import pytest
 from samples import encoded, picture, read_set, write_set
-from support import run
+from support import LIGHT_MODEL, run
 
 JPEG, PNG = encoded(picture(), "JPEG"), encoded(picture(1))
 PACKINGS = {"tar": bytes, "tar.gz": gzip.compress, "tar.xz": lzma.compress, "tar.bz2": bz2.compress}
@@ -34,7 +34,7 @@ def test_a_photograph_named_under_another_suffix(tmp_path):
 @pytest.mark.parametrize("task", ["order", "edges", "depth", "scale", "stage"])
 def test_predictions_are_no_part_of_a_set(tmp_path, task):
     write_set(tmp_path, {"lion.pred.prey.jpg": JPEG})
-    run("strata", task, tmp_path, "-o", tmp_path)
+    run("strata", task, tmp_path, *LIGHT_MODEL, "-o", tmp_path)
     found = read_set(tmp_path)
     assert len(list(tmp_path.iterdir())) > 1
     assert (list(found.samples), found.faults, found.strays) == (["lion.pred.prey"], [], [])

@@ -13,6 +13,13 @@ CONFIG = {
 QUICK = ("--tokens", 20, "--steps", 12, "--batch", 3)
 
 
+def method_options(task, method, encoder):
+    """The options that train by a method: if it is neural, quickly and on the encoder in that folder."""
+    if method != "neural":
+        return "--method", method
+    return "--init", encoder, *(() if task in ("scale", "stage") else QUICK)
+
+
 def random_tensors(config=CONFIG, seed=0):
     random = np.random.default_rng(seed)
     width, patch = config["hidden_size"], config["patch_size"]

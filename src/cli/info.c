@@ -19,7 +19,8 @@ static json_t *describe(LoadedTasks loaded, Arena *arena) {
     }
     if (loaded.count > 1 || !*first.prefix)
         return root.json;
-    json_t *one = json_keep(arena, json_copy(root.json));
+    json_t *one = json_keep(arena, json_deep_copy(root.json));
+    json_object_del(json_object_get(one, "training"), "held_out"); /* which may be another's */
     for (const Task *const *task = TASKS; *task; task++)
         json_object_del(one, (*task)->name);
     json_object_update_recursive(one, first.json);

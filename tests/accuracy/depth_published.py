@@ -9,7 +9,7 @@ import tarfile
 import numpy as np
 from measure import Figure
 from PIL import Image
-from support import evaluate, real, run, synth, train
+from support import LIGHT_MODEL, evaluate, real, run, synth, train
 
 FLOORS = {
     "mean": (0.36, 0.425),
@@ -101,5 +101,5 @@ def anchor_gain(scratch, data, step, name, *model):
 def anchors(scratch):
     gaussian = trained(scratch, real("nyu-train"), "gaussian")
     yield from anchor_gain(scratch, "nyu", 4, "gaussian", "-m", gaussian)
-    yield from anchor_gain(scratch, "nyu", 4, "the shipped model")
-    yield from anchor_gain(scratch, "osd", 1, "the shipped model")
+    yield from anchor_gain(scratch, "nyu", 4, "the light model", *LIGHT_MODEL)
+    yield from anchor_gain(scratch, "osd", 1, "the light model", *LIGHT_MODEL)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from measure import Figure
-from support import SHARED, evaluate, real, run, train
+from support import LIGHT_MODEL, SHARED, evaluate, real, run, train
 
 AP = {"osd": (0.94, 0.98), "bsds": (0.685, 0.74), "nyu": (0.725, 0.78)}
 COVERING = {"osd": (0.86, 0.92), "bsds": (0.62,), "nyu": (0.645, 0.65)}
@@ -52,9 +52,9 @@ def quick(scratch):
 
 def shipped(_scratch):
     for name, floor in SHIPPED_AP.items():
-        found = evaluate("edges", real(f"{name}-test"))
+        found = evaluate("edges", real(f"{name}-test"), *LIGHT_MODEL)
         detail = f"covering {found['covering']:.3f}"
-        yield Figure(f"edges, shipped model, {name}: AP", found["ap"], floor, detail=detail)
+        yield Figure(f"edges, light model, {name}: AP", found["ap"], floor, detail=detail)
 
 
 def measure(scratch):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from measure import Figure
-from support import SHARED, evaluate, real, run, synth, train
+from support import LIGHT_MODEL, SHARED, evaluate, light, real, run, synth, train
 
 SETS = ("shapes", "osd", "bsds", "nyu")
 PAPER_METHODS = ("bf", "ja", "pbf", "pjf", "com", "global")
@@ -31,8 +31,10 @@ def model(scratch, name, *options):
     return train("order", data(scratch, name, "train"), *options, output=output)
 
 
-def default_model(scratch, name, *options):
-    return model(scratch, name, *options, *(() if name in AUTOMATIC else ("--edges", "none")))
+def light_model(scratch, name, *options):
+    return model(
+        scratch, name, *light("order"), *options, *(() if name in AUTOMATIC else ("--edges", "none"))
+    )
 
 
 def paper_model(scratch, name, method, edges="none"):
@@ -56,11 +58,11 @@ def confidence(title, found):
 def floors(scratch, name):
     path = model(scratch, name, "--method", "global", "--edges", "none")
     yield Figure(f"order, global, {name} (%)", percent(scratch, name, path), GLOBAL_FLOORS[name])
-    given = figures(scratch, name, default_model(scratch, name))
+    given = figures(scratch, name, light_model(scratch, name))
     yield Figure(f"order, {name} (%)", 100 * given["accuracy"], *GIVEN[name])
     yield from confidence(f"order, {name}", given)
     if name in AUTOMATIC:
-        found, title = figures(scratch, name, default_model(scratch, name), "--auto"), f"order, {name}, auto"
+        found, title = figures(scratch, name, light_model(scratch, name), "--auto"), f"order, {name}, auto"
         yield Figure(f"{title} (%)", 100 * found["accuracy"], *AUTOMATIC[name])
         yield Figure(f"{title}: covering", found["covering"], *COVERING[name])
         goal = round(100 * given["accuracy"] - 8, 1)
@@ -69,7 +71,7 @@ def floors(scratch, name):
 
 
 def against_reference_scorer(scratch, name):
-    test, path, distance = data(scratch, name, "test"), default_model(scratch, name), 0
+    test, path, distance = data(scratch, name, "test"), light_model(scratch, name), 0
     for options in ((), ("--auto",)):
         out = scratch / f"order-{name}-predictions{len(options)}"
         run("strata", "order", test, "-m", path, "-o", out, "--write", "json", *options)
@@ -86,8 +88,8 @@ def quick(scratch):
 
 def shipped(scratch):
     for name, targets in SHIPPED.items():
-        found = evaluate("order", data(scratch, name, "test"))
-        yield Figure(f"order, shipped model, {name} (%)", 100 * found["accuracy"], *targets)
+        found = evaluate("order", data(scratch, name, "test"), *LIGHT_MODEL)
+        yield Figure(f"order, light model, {name} (%)", 100 * found["accuracy"], *targets)
 
 
 def measure(scratch):
@@ -102,9 +104,9 @@ def measure(scratch):
 
 def tables(scratch):
     for name in SETS:
-        edges = default_model(scratch, name) if name in AUTOMATIC else "none"
+        edges = light_model(scratch, name) if name in AUTOMATIC else "none"
         paths = {method: paper_model(scratch, name, method, edges) for method in PAPER_METHODS}
-        paths["trees alone"] = default_model(scratch, name, "--no-structure")
+        paths["trees alone"] = light_model(scratch, name, "--no-structure")
         for title, path in paths.items():
             yield Figure(f"order, {title}, {name} (%)", percent(scratch, name, path))
             if name in AUTOMATIC:

@@ -1,7 +1,7 @@
 """The floors of `scale`. ONLY=scale:tables compares the three signatures."""
 
 from measure import Figure
-from support import evaluate, real, train
+from support import evaluate, light, real, train
 
 SETS = ("scenes", "bsds", "nyu")
 
@@ -14,7 +14,7 @@ def scores(scratch, *options):
 
 
 def measure(scratch):
-    found = scores(scratch)
+    found = scores(scratch, *light("scale"))
     for name, floor in (("scenes", 0.27), ("nyu", 0.07), ("bsds", 0.45)):
         yield Figure(f"scale on {name}: log10", found[name]["log10"], floor, lower_is_better=True)
     within = 100 * found["scenes"]["within_sigma"]

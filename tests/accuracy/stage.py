@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 from measure import Figure
-from support import evaluate, real, train
+from support import evaluate, light, real, train
 
 SETS = ("scenes", "bsds", "nyu")
 
@@ -27,9 +27,11 @@ def assess(title, scratch, sets, options, floor=None, goal=None):
 def measure(scratch):
     for method, floor in (("svm", 49), ("knn", 47)):
         yield from assess(f"stage, {method} on GIST", scratch, SETS, ("--method", method), floor)
-    yield from assess("stage", scratch, SETS, (), 59.5, 63)
+    yield from assess("stage", scratch, SETS, light("stage"), 59.5, 63)
     for label, floor in (("category", 92), ("kind", 97.5)):
-        yield from assess(f"stage --label {label}", scratch, ("scenes",), ("--label", label), floor)
+        yield from assess(
+            f"stage --label {label}", scratch, ("scenes",), (*light("stage"), "--label", label), floor
+        )
 
 
 def tables(scratch):

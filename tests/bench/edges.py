@@ -2,16 +2,20 @@
 
 from measure import Figure, decodes, photographs, seconds, speedup, timed
 from PIL import Image
-from support import synth, train
+from support import LIGHT_MODEL, light, synth, train
 
 
 def prediction(scratch):
-    yield decodes("edges, 640x480, file to lines and segments", scratch, 24, "edges", "--write", "png,seg")
+    yield decodes(
+        "edges, 640x480, file to lines and segments", scratch, 24, "edges", *LIGHT_MODEL, "--write", "png,seg"
+    )
     photo = Image.open(min(photographs(scratch).glob("*.jpg")))
 
     def seconds_at(size):
         photo.resize(size).save(scratch / "large.jpg")
-        return timed("strata", "edges", scratch / "large.jpg", "-o", scratch / "out", threads=1).seconds
+        return timed(
+            "strata", "edges", scratch / "large.jpg", *LIGHT_MODEL, "-o", scratch / "out", threads=1
+        ).seconds
 
     small, large = seconds_at((2000, 1500)), seconds_at((4000, 3000))
     yield Figure("edges, time at 12 over 3 megapixels", large / small, 6, 4, True, ours=large, peer=small)
@@ -22,7 +26,9 @@ def training(scratch):
 
     def seconds_on(**workers):
         output = scratch / "edges.strata"
-        return seconds(lambda: train("edges", data, "--steps", 400, output=output, **workers), repeats=1)
+        return seconds(
+            lambda: train("edges", data, *light("edges"), "--steps", 400, output=output, **workers), repeats=1
+        )
 
     alone = seconds_on(ranks=1, threads=1)
     for name, ranks, threads, recorded in (("ranks", 2, 1, 1.9), ("threads", 1, 2, 2.0)):

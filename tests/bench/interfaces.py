@@ -8,7 +8,7 @@ import functools
 import numpy as np
 from measure import Figure, photographs, seconds, timed
 from PIL import Image
-from support import BUILD, TASKS, methods, synth
+from support import BUILD, LIGHT_MODEL, TASKS, methods, synth
 
 BARE = {"order": "json", "edges": "png", "depth": "npy", "scale": "json", "stage": "json"}
 WITH_PREVIEW = ("order", "edges", "depth")
@@ -47,11 +47,14 @@ def resized(scratch, size, suffix, count):
 
 
 def sizes(scratch):
-    """The shipped models, on a folder."""
+    """The light models, on a folder."""
     for size, suffix, count in KINDS:
         folder = resized(scratch, size, suffix, count)
         for task in TASKS:
-            name, words = f"{task}, {size} {suffix}", ("strata", task, folder, "-o", scratch / "out")
+            name, words = (
+                f"{task}, {size} {suffix}",
+                ("strata", task, folder, *LIGHT_MODEL, "-o", scratch / "out"),
+            )
             bare = timed(*words, "--write", BARE[task], threads=1, repeats=2)
             yield each_image(f"{name}, bare", bare, folder)
             yield each_image(f"{name}, default outputs", timed(*words, threads=1, repeats=2), folder)
@@ -93,7 +96,7 @@ def library_seconds(path, photo, threads):
 
 def one_method(scratch, task, method, training, test):
     name, model, out = f"{task} {method}", scratch / f"{task}-{method}.strata", scratch / "out"
-    reused = ("--edges", scratch / "edges-cascade.strata") if task == "order" else ()
+    reused = ("--edges", scratch / "edges-cascade.strata") if task == "order" and method != "neural" else ()
     words = ("strata-train", task, training, "--method", method, *reused, "-o", model)
     yield each_image(f"{name}, strata-train on 2 threads", timed(*words, threads=2, repeats=1), training)
     photo = min(test.glob("*.jpg"))

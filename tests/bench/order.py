@@ -3,7 +3,7 @@
 import numpy as np
 from measure import Figure, decodes, less_a_third, photographs, speedup, timed
 from PIL import Image
-from support import real, train
+from support import LIGHT_MODEL, light, real, train
 
 GLOBAL = ("--method", "global", "--edges", "none")
 
@@ -25,10 +25,14 @@ def scaling(scratch, title, data, options, most_megabytes, repeats=1):
 def prediction(scratch):
     paper = train("order", photographs(scratch), *GLOBAL, output=scratch / "order-global.strata")
     yield decodes("order, global, with a mask", scratch, 6.1, "order", "--write", "json", "-m", paper)
-    bare = decodes("order, default, with a mask", scratch, 5.6, "order", "--write", "json")
+    bare = decodes("order, light, with a mask", scratch, 5.6, "order", *LIGHT_MODEL, "--write", "json")
     yield bare
-    yield decodes("order, the same and its preview", scratch, 10.4, "order", goal=round(2 * bare.value, 1))
-    yield decodes("order, default, without a mask", scratch, 24, "order", "--write", "json", "--auto")
+    yield decodes(
+        "order, the same and its preview", scratch, 10.4, "order", *LIGHT_MODEL, goal=round(2 * bare.value, 1)
+    )
+    yield decodes(
+        "order, light, without a mask", scratch, 24, "order", *LIGHT_MODEL, "--write", "json", "--auto"
+    )
 
 
 def cost_of(scratch, size, cells):
@@ -39,7 +43,18 @@ def cost_of(scratch, size, cells):
     column = np.clip(x + 0.4 * np.sin(3 * y), 0, cells[0] - 1).astype(np.uint16)
     row = np.clip(y + 0.4 * np.sin(2 * x), 0, cells[1] - 1).astype(np.uint16)
     Image.fromarray(row * np.uint16(cells[0]) + column).save(mask, compress_level=1)
-    words = ("strata", "order", photo, "--segments", mask, "-o", scratch / "out", "--write", "json")
+    words = (
+        "strata",
+        "order",
+        photo,
+        *LIGHT_MODEL,
+        "--segments",
+        mask,
+        "-o",
+        scratch / "out",
+        "--write",
+        "json",
+    )
     return timed(*words, threads=1).seconds
 
 
@@ -58,8 +73,8 @@ def growth(scratch):
 
 
 def full(scratch):
-    time = yield from scaling(scratch, "default training", training_set(scratch), (), 2000)
-    yield Figure("order, default training: seconds on two workers", time, goal=300, lower_is_better=True)
+    time = yield from scaling(scratch, "light training", training_set(scratch), light("order"), 2000)
+    yield Figure("order, light training: seconds on two workers", time, goal=300, lower_is_better=True)
 
 
 def measure(scratch):

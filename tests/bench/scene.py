@@ -4,6 +4,7 @@ import gist_peer
 import numpy as np
 from measure import Figure, decodes, photographs, seconds, speedup
 from PIL import Image
+from support import LIGHT_MODEL
 
 
 def gist(scratch):
@@ -26,4 +27,4 @@ def gist(scratch):
 def measure(scratch):
     yield from gist(scratch)
     for task in ("scale", "stage"):
-        yield decodes(f"strata {task}", scratch, 2.9, task)
+        yield decodes(f"strata {task}", scratch, 2.9, task, *LIGHT_MODEL)

@@ -4,7 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/progress.h"
-#include "tasks/task.h"
+#include "tasks/several.h"
 
 #include <float.h>
 #include <glob.h>
@@ -168,17 +168,18 @@ static Query tiny_query(const Task *task, uint8_t variant, Arena *arena) {
 }
 
 static bool predict_with(Section model, uint8_t variant, Arena *arena, Error *error) {
-    const char *name;
-    const Task *task =
-        json_fields(model.json, error, "{s:s}", "task", &name) ? task_named(name) : NULL;
-    const void *predictor;
-    if (!task || !task->load(model, arena, &predictor, error))
-        return false;
-    Query query = tiny_query(task, variant, arena);
-    Prediction prediction = {0};
-    bool done = task->predict(predictor, &query, arena, &prediction, error);
-    for (const Output *output = task->outputs; done && output->name; output++)
-        done = output->encode(&query, &prediction, arena, &(Bytes){0}, error);
+    LoadedTasks loaded = {0};
+    SharedWork shared = {.arena = arena_child(arena)};
+    bool done = tasks_load(model, &ALL_TASKS, arena, &loaded, error);
+    for (size_t i = 0; done && i < loaded.count; i++) {
+        const Task *task = loaded.items[i].task;
+        Query query = tiny_query(task, variant, arena);
+        query.shared = &shared;
+        Prediction prediction = {0};
+        done = task->predict(loaded.items[i].predictor, &query, arena, &prediction, error);
+        for (const Output *output = task->outputs; done && output->name; output++)
+            done = output->encode(&query, &prediction, arena, &(Bytes){0}, error);
+    }
     return done;
 }
 

@@ -5,12 +5,12 @@ Each corpus stays in BUILD/fuzz/TARGET for the next run. An input that fails is 
 
 import os
 import random
-import re
 import subprocess
 import sys
 
 from seeds import PARSER_SEEDS, SAVED_STATE_SEEDS
-from support import BUILD, ROOT, run, synth, train
+from support import BUILD, ROOT, TASKS, methods, synth, train
+from tiny_encoder import method_options, write_encoder
 
 HOME = BUILD / "fuzz"
 FLAGS = (
@@ -35,12 +35,12 @@ def model_seeds():
     if not scenes.exists():
         synth("scenes", 14, 1, scenes, "--size", "64x48")
     models.mkdir(exist_ok=True)
-    for task in ("order", "edges", "depth", "scale", "stage"):
-        listing = run("strata-train", task, "--help").stdout.partition("Methods:")[2].partition("\n\n")[0]
-        for method in re.findall(r"^  (\w+)", listing, re.MULTILINE):
+    encoder = write_encoder(HOME / "tiny-encoder")
+    for task in (*TASKS, "all"):
+        for method in methods(task):
             model = models / f"{task}-{method}.strata"
             if not model.exists():
-                train(task, scenes, "--method", method, output=model)
+                train(task, scenes, *method_options(task, method, encoder), output=model)
     count = len(list(models.glob("*.strata")))
     return [
         bytes([model, kind, kind]) + random.Random(model).randbytes(7)

@@ -61,7 +61,7 @@ def depth(scratch):
 
 
 def defaults(scratch):
-    for kind, task in (("shapes", "order"), ("scenes", "depth")):
+    for kind, task in (("shapes", "order --method boosted"), ("scenes", "depth --method joint")):
         yield from grow(scratch, kind, task, numbers_from("DEFAULT_SIZES", "500 5000"), False)
 
 

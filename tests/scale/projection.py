@@ -17,14 +17,14 @@ NETWORK_STEPS = 16
 MOST_STEPS = {"contour network": 4000, "network for open scenes": 10000, "network for rooms": 10000}
 JOBS = (
     "order --method global --edges none",
-    "order --edges none",
-    f"edges --steps {NETWORK_STEPS}",
+    "order --method boosted --edges none",
+    f"edges --method cascade --steps {NETWORK_STEPS}",
     "edges --method loop",
     "depth --method gaussian",
-    f"depth --steps {NETWORK_STEPS} --edges none",
-    "scale",
+    f"depth --method joint --steps {NETWORK_STEPS} --edges none",
+    "scale --method fisher",
     "scale --method mixture",
-    "stage",
+    "stage --method fisher",
 )
 MEASURED_IMAGES, INDEXED_IMAGES, SHARDS = 256, 16384, 64
 IMAGES, RANKS = 1e6, 1024
