@@ -102,6 +102,17 @@ bool strata_predict_masks(const strata_model *model, const strata_image *image,
                           const strata_masks *masks, const strata_options *options,
                           strata_result *result, strata_error *error);
 
+/* The frames of one video or camera. Predict each as a photograph, on any thread, and then give the
+ * results to strata_stream_steady in the frames' order, one at a time. It changes a result's depth,
+ * and the files made from it, so that the frames share a camera and do not flicker. It finds cuts,
+ * where it starts afresh, and adds the fields "frame" and "shot", which count from 0. A stream has
+ * a fixed size, and keeps no hold on a result. */
+typedef struct strata_stream strata_stream;
+strata_stream *strata_stream_new(void); /* NULL when memory runs out */
+bool strata_stream_steady(strata_stream *stream, strata_result *result, strata_error *error);
+void strata_stream_cut(strata_stream *stream); /* the next frame begins a shot, whatever it shows */
+void strata_stream_free(strata_stream *stream);
+
 /* What follows lasts until the result's next prediction, and needs the model to stay. Maps have the
  * original's size, without padding. What no task gives is NULL, NaN or -1. */
 const float *strata_depth(const strata_result *result);       /* metres; infinity: no surface */

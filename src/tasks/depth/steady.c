@@ -1,0 +1,164 @@
+#include "tasks/depth/steady.h"
+
+#include "base/numeric.h"
+#include "base/simd.h"
+#include "image/filter.h"
+#include "image/resize.h"
+#include "tasks/camera.h"
+#include "tasks/depth/outputs.h"
+#include "tasks/median.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In ln(depth). Beyond what looming explains, the scale follows a share of the model's change, and
+ * at most a step a frame. Of a disagreement past the leash it follows that share in full. */
+static const float FOLLOWED = 0.1F, LARGEST_STEP = 0.008F, LEASH = 0.5F;
+/* A pixel keeps this share of its past, but half of that at these differences in ln(depth) and in
+ * colour, and soon none beyond them. */
+static const float KEPT = 0.75F, OTHER_DEPTH = 0.1F, OTHER_COLOUR = 30;
+/* With fewer textured blocks a frame is blank, as in a fade, and tells little of the camera. */
+enum { TELLING_BLOCKS = 8 };
+
+typedef struct {
+    Plane log_depth;
+    Thumbnail thumbnail;
+    Motion motion;
+} Frame;
+
+static Frame *frame_of(const Query *query, Plane depth, Arena *arena) {
+    Frame *frame = NEW(arena, Frame, 1);
+    Plane few = plane_resize_nearest(depth, THUMB_WIDTH, THUMB_HEIGHT, arena);
+    bool *is_empty = NEW(arena, bool, THUMB_PIXELS);
+    frame->log_depth = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
+    for (size_t i = 0; i < THUMB_PIXELS; i++) {
+        frame->log_depth.values[i] = logf(few.values[i]);
+        is_empty[i] = isinf(few.values[i]);
+    }
+    /* Skylines and bars look alike on both sides of a cut. */
+    thumbnail_make(query->photo, is_empty, arena, &frame->thumbnail);
+    return frame;
+}
+
+/* Gives ln of the factor by which that changes the depth. */
+static float share_camera(VideoPast *past, const Frame *frame, bool begins_shot, Camera *camera) {
+    if (camera->source != FOCAL_ESTIMATED)
+        return 0;
+    if (begins_shot || !past->focal)
+        past->focal = camera->fx, past->focal_is_settled = false;
+    bool tells = frame->thumbnail.textured_count >= TELLING_BLOCKS;
+    if (tells && !past->focal_is_settled)
+        past->focal = camera->fx, past->focal_is_settled = true;
+    float change = (float)log(past->focal / camera->fx);
+    camera->fx = camera->fy = past->focal;
+    return change;
+}
+
+static float falloff(float ratio) {
+    return 1 / (1 + ratio * ratio * ratio * ratio);
+}
+
+/* How much farther each pixel was in the last answer, and how surely it is the same thing. */
+static void compare_with_past(const VideoPast *past, const Frame *frame, float *excess,
+                              float *likeness) {
+    for (int y = 0, i = 0; y < THUMB_HEIGHT; y++)
+        for (int x = 0; x < THUMB_WIDTH; x++, i++) {
+            int origin = motion_origin(&frame->motion, x, y), colour = 0;
+            excess[i] = likeness[i] = 0;
+            if (origin < 0 || isinf(past->log_depth[origin]) || isinf(frame->log_depth.values[i]))
+                continue;
+            for (int channel = 0; channel < 3; channel++)
+                colour += abs(past->thumbnail.rgb[3 * origin + channel] -
+                              frame->thumbnail.rgb[3 * i + channel]);
+            excess[i] = past->log_depth[origin] - frame->log_depth.values[i];
+            likeness[i] = falloff((float)colour / OTHER_COLOUR);
+        }
+}
+
+static float usual_excess(const float *excess, const float *likeness, Arena *arena) {
+    float *known = NEW(arena, float, THUMB_PIXELS);
+    size_t count = 0;
+    for (size_t i = 0; i < THUMB_PIXELS; i++) {
+        known[count] = excess[i];
+        count += likeness[i] > 0;
+    }
+    return count ? (float)median_of(known, count, arena) : NAN;
+}
+
+static float scale_step(float disagreement) {
+    float slack = disagreement - CLAMP(disagreement, -LEASH, LEASH);
+    return CLAMP(FOLLOWED * disagreement, -LARGEST_STEP, LARGEST_STEP) + FOLLOWED * slack;
+}
+
+/* In ln(depth): one change for the whole frame, and what each thumbnail pixel adds to it. */
+typedef struct {
+    float whole;
+    Plane local; /* optional */
+} Correction;
+
+static void follow_past(const VideoPast *past, const Frame *frame, Arena *arena,
+                        Correction *correction) {
+    Plane excess = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
+    float *likeness = NEW(arena, float, THUMB_PIXELS);
+    compare_with_past(past, frame, excess.values, likeness);
+    float usual = usual_excess(excess.values, likeness, arena);
+    if (isnan(usual))
+        return;
+    float expected = usual - frame->motion.looming;
+    correction->whole = expected + scale_step(correction->whole - expected);
+    for (size_t i = 0; i < THUMB_PIXELS; i++) {
+        float own = excess.values[i] - usual;
+        excess.values[i] = KEPT * likeness[i] * falloff(own / OTHER_DEPTH) * own;
+    }
+    correction->local = plane_blur(excess, 0.6F, arena);
+}
+
+KERNEL static void multiply_depth(float *restrict depth, const float *factors, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        float metres = CLAMP(depth[i] * factors[i], DEPTH_NEAREST, DEPTH_FARTHEST);
+        depth[i] = depth[i] < INFINITY ? metres : INFINITY;
+    }
+}
+
+static void correct(Correction correction, Frame *frame, Facets facets, Plane depth, Arena *arena) {
+    Plane factors = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
+    bool bends = correction.local.values && !facets.count; /* planes stay planes */
+    for (size_t i = 0; i < THUMB_PIXELS; i++) {
+        float change = correction.whole + (bends ? correction.local.values[i] : 0);
+        frame->log_depth.values[i] += change;
+        factors.values[i] = expf(change);
+    }
+    multiply_depth(depth.values, plane_resize(factors, depth.width, depth.height, arena).values,
+                   PIXELS(depth));
+    for (int region = 0; region < facets.count; region++)
+        for (int axis = 0; axis < 3; axis++)
+            facets.alpha[region][axis] /= factors.values[0];
+}
+
+void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction *prediction) {
+    DepthExtra *extra = NEW_COPY(arena, DepthExtra, prediction->extra, 1);
+    prediction->extra = extra;
+    ArenaMark mark = arena_mark(arena);
+    Frame *frame = frame_of(query, prediction->depth, arena);
+    bool begins_shot = query->width != past->width || query->height != past->height;
+    if (!begins_shot) {
+        motion_find(&past->thumbnail, &frame->thumbnail, &frame->motion);
+        begins_shot = frame->motion.is_cut;
+    }
+    Correction correction = {.whole = share_camera(past, frame, begins_shot, &extra->camera)};
+    if (!begins_shot && !query->anchor_count) { /* the user's own distances stand */
+        follow_past(past, frame, arena, &correction);
+        correct(correction, frame, extra->facets, prediction->depth, arena);
+    }
+    past->shots += begins_shot;
+    past->width = query->width;
+    past->height = query->height;
+    past->thumbnail = frame->thumbnail;
+    memcpy(past->log_depth, frame->log_depth.values, sizeof past->log_depth);
+    arena_rewind(arena, mark);
+    json_object_update_new(prediction->json, json_pack("{s:f, s:o, s:I, s:I}", "depth_scale",
+                                                       depth_png_scale(prediction->depth), "camera",
+                                                       camera_json(extra->camera), "frame",
+                                                       (json_int_t)past->frames++, "shot",
+                                                       (json_int_t)past->shots - 1));
+}

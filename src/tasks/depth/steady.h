@@ -1,0 +1,19 @@
+/* Making the depth of a video's frames agree. Each frame is predicted alone, and then multiplied by
+ * a smooth map, so its edges are its own and nothing that has moved can leave a shape behind. */
+#pragma once
+
+#include "features/motion.h"
+#include "tasks/depth/method.h"
+
+/* What is kept of the frames so far. It starts zeroed, and holds no pointers. */
+typedef struct {
+    long long frames, shots;
+    int width, height; /* 0 makes the next frame begin a shot */
+    double focal;      /* the shot's estimate */
+    bool focal_is_settled;
+    Thumbnail thumbnail;
+    float log_depth[THUMB_PIXELS]; /* as answered; infinite in the sky */
+} VideoPast;
+
+/* Changes the depth task's prediction for the next frame in place. */
+void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction *prediction);
