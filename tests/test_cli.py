@@ -14,7 +14,7 @@ from support import LIGHT_MODEL, SHARED, TASKS, evaluate, run
 OUTPUTS = {
     "order": {"json", "seg.png", "preview.png"},
     "edges": {"png", "seg.png", "preview.png"},
-    "depth": {"npy", "png", "json", "preview.png"},
+    "depth": {"disparity.png", "npy", "png", "json", "preview.png"},
     "scale": {"json"},
     "stage": {"json"},
 }

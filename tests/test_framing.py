@@ -37,7 +37,8 @@ def barred(pixels, bars, value=0):
 def predict(task, folder, file, *options, status=0):
     """The outputs by suffix, or the message."""
     write_set(folder, {"a.png": file if isinstance(file, bytes) else encoded(file)})
-    done = run("strata", task, folder / "a.png", *LIGHT_MODEL, "-o", folder / "out", *options, status=status)
+    model = () if "-m" in options else LIGHT_MODEL
+    done = run("strata", task, folder / "a.png", *model, "-o", folder / "out", *options, status=status)
     if status:
         return done.stderr
     return {path.name.split(".", 3)[3]: path.read_bytes() for path in (folder / "out").iterdir()}

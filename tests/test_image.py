@@ -63,7 +63,7 @@ def test_blur_and_gradient(height, width, sigma):
 
 
 def encode(kind, pixels):
-    file = np.empty(1 << 16, np.uint8)
+    file = np.empty(2 * pixels.nbytes + 4096, np.uint8)
     size = shim("shim_raster_encode", ord(kind), pixels, pixels.shape[1], pixels.shape[0], file)
     return np.asarray(Image.open(io.BytesIO(file[: int(size)].tobytes())))
 
@@ -78,6 +78,24 @@ def test_pillow_reads_what_is_encoded():
     assert np.array_equal(encode("m", ids & 0xFF), ids & 0xFF)
     assert np.array_equal(encode("m", ids & 0xFFFF), ids & 0xFFFF)
     assert np.array_equal(encode("m", ids), image)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_raster_survives_its_png(seed):
+    """Noise, skewed noise and runs of every length, in one piece of the stream or several."""
+    random = np.random.default_rng(seed)
+    shape = [(1, 1), (700, 1), (1, 259), (2, 65500), (901, 803), random.integers(1, 90, 2)][seed % 6]
+    count = np.prod(shape)
+    values = [
+        random.integers(0, 1 << 24, count),
+        random.geometric(0.5, count),
+        np.repeat(random.integers(0, 1 << 24, count // 90 + 1), random.integers(1, 800, count // 90 + 1)),
+        np.zeros(count),
+    ][seed // 6]
+    ids = np.resize(values, shape).astype(np.int32)
+    image = np.dstack([ids >> 16, ids >> 8, ids]).astype(np.uint8)
+    for kind, pixels in ("i", image), ("b", ids.astype(np.uint8)), ("l", ids.astype(np.uint16)):
+        assert np.array_equal(encode(kind, pixels), pixels)
 
 
 @pytest.mark.parametrize("least_pixels, width", [(0, 64), (769, 64), (768, 32), (192, 16), (1, 8)])

@@ -25,6 +25,7 @@ typedef struct {
 struct strata_result {
     Arena arena, shared; /* the second is for SharedWork */
     int tokens;
+    DisparityRange range;
     TaskSet tasks;   /* to run; 0 for all that a model has */
     Answer *answers; /* in the order of TASKS; none until a prediction succeeds */
     size_t count;

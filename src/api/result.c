@@ -1,6 +1,8 @@
 #include "api/handles.h"
 
 #include "base/input_limits.h"
+#include "image/png_write.h"
+#include "tasks/depth/levels.h"
 #include "tasks/framing.h"
 
 #include <math.h>
@@ -48,6 +50,34 @@ bool strata_result_set_tasks(strata_result *result, const char *tasks, strata_er
 }
 
 typedef struct {
+    strata_result *result;
+    DisparityRange range;
+} Ranging;
+
+static bool set_range(void *context, Error *error) {
+    const Ranging *call = context;
+    strata_result *result = call->result;
+    if (!result)
+        return fail(error, "no result was given");
+    if ((call->range.near || call->range.far) && !disparity_range_check(call->range, error))
+        return false;
+    result->range = call->range;
+    for (size_t i = 0; i < result->count; i++) {
+        Answer *answer = &result->answers[i];
+        const Output *disparity = task_output(answer->task, "disparity");
+        answer->query.range = call->range;
+        if (disparity)
+            answer->files[disparity - answer->task->outputs] = (Bytes){0};
+    }
+    return true;
+}
+
+bool strata_result_set_range(strata_result *result, double nearest, double farthest,
+                             strata_error *error) {
+    return api_call(set_range, &(Ranging){result, {nearest, farthest}}, error);
+}
+
+typedef struct {
     const strata_model *model;
     const strata_image *image;
     const strata_masks *masks;
@@ -82,6 +112,7 @@ static bool make_query(const Predicting *call, TaskSet tasks, Query *query, Erro
     if (!api_query(takes_segments, call->image, call->options, &result->arena, query, error))
         return false;
     query->tokens = result->tokens;
+    query->range = result->range;
     return !takes_segments || !call->masks ||
            api_take_masks(call->masks, call->options, &result->arena, query, error);
 }
@@ -234,7 +265,7 @@ static bool encode(void *context, Error *error) {
         if (!output->encode(&answer->query, &answer->prediction, &result->arena, &call->file,
                             error))
             return false;
-        *kept = call->file.size ? call->file : (Bytes){"", 0};
+        *kept = call->file.size ? png_as_prediction(call->file, &result->arena) : (Bytes){"", 0};
     }
     call->file = *kept;
     return true;

@@ -126,6 +126,11 @@ int strata_layer(const strata_result *result, int32_t id);    /* 0 is nearest */
 double strata_number(const strata_result *result, const char *field);
 const char *strata_text(const strata_result *result, const char *field);
 
+/* The metres that are white and black in this result's "disparity", from now on: at least 0.001,
+ * and more, up to infinity. With two zeros, as at first, each map gets a range that suits it. */
+bool strata_result_set_range(strata_result *result, double nearest, double farthest,
+                             strata_error *error);
+
 /* One of the files that `strata --write` names, such as "json", "preview" or "glb". Its size is 0
  * when this prediction has nothing to put in it. Asked for again, it is the same memory. Where
  * several tasks have one of that name, say whose: "depth.json". */

@@ -1,4 +1,4 @@
-/* A logarithm for hot loops. */
+/* A logarithm and its inverse, for hot loops. */
 #pragma once
 
 #include "base/simd.h"
@@ -19,4 +19,13 @@ static INLINE float quick_log(float x) {
     float ratio = (x - 1) / (x + 1), squared = ratio * ratio; /* ln x = 2 artanh(ratio) */
     float series = 2 + squared * (2.F / 3 + squared * (2.F / 5 + squared * (2.F / 7)));
     return (float)doublings * (float)M_LN2 + ratio * series;
+}
+
+/* e^x likewise, for x from -80 to 80. */
+static INLINE float quick_exp(float x) {
+    int32_t exponent = (int32_t)(x * (float)M_LOG2E + 127.5F), bits = exponent << 23;
+    float rest = x - (float)(exponent - 127) * (float)M_LN2, power;
+    memcpy(&power, &bits, sizeof power);
+    float series = 1.F / 6 + rest * (1.F / 24 + rest * (1.F / 120 + rest * (1.F / 720)));
+    return power * (1 + rest * (1 + rest * (0.5F + rest * series)));
 }

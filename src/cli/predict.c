@@ -1,35 +1,40 @@
 /* strata TASK and strata all: from photographs to files. */
-#include "base/file.h"
 #include "base/numeric.h"
 #include "base/progress.h"
-#include "cli/client.h"
 #include "cli/commands.h"
-#include "cli/wanted_files.h"
+#include "cli/destination.h"
+#include "tasks/depth/levels.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* A 3D model's colours are seen up close. */
 enum { TEXTURE_PIXELS = 3000000 };
 
 typedef struct {
-    const char *folder;
+    const char *output;
+    DisparityRange range;
     TextList write;
     int void_id;
     ClientSettings client;
     const Task *task;
     const strata_model *model;
+    Destination destination;
     WantedFiles files;
 } Predict;
 
 static bool choose_files(Predict *predict, Arena *arena, Error *error) {
     WantedFiles *files = &predict->files;
-    if (!files_choose(predict->task, predict->write, arena, files, error) ||
+    if (!destination_choose(predict->task, predict->output, predict->write, arena,
+                            &predict->destination, files, error) ||
         !client_prepare(predict->task, &predict->client, arena, &predict->model, error))
         return false;
     if (!files_keep_answered(files, tasks_loaded(predict->model->tasks), arena, error))
         return fail_in(error, "%s",
                        predict->client.model_path ? predict->client.model_path
                                                   : "the shipped model");
+    if (predict->range.near && !files_include(*files, "disparity"))
+        return fail_usage(error,
+                          "--range is for the disparity, which is not among the files to write");
     predict->client.tasks = files_tasks(*files);
     predict->client.uncertainty = files_include(*files, "uncertainty");
     if (files_include(*files, "ply") || files_include(*files, "glb"))
@@ -40,7 +45,7 @@ static bool choose_files(Predict *predict, Arena *arena, Error *error) {
 static bool write_output(const Predict *predict, const WantedFile *wanted, const Sample *sample,
                          strata_result *result, Arena *scratch, Error *error) {
     const Output *output = wanted->output;
-    const char *path = prediction_path(predict->folder, sample->key, wanted->task, output, scratch);
+    const char *path = destination_name(predict->destination, sample->key, wanted, scratch);
     strata_error cause;
     Bytes file;
     file.data =
@@ -51,14 +56,16 @@ static bool write_output(const Predict *predict, const WantedFile *wanted, const
     if (!file.size)
         return !wanted->is_required ||
                fail(error, "%s: not written: this model's method gives no %s", path, output->name);
-    return (!strchr(sample->key, '/') || folder_make(path_folder(path, scratch), scratch, error)) &&
-           file_write(path, file, FILE_PLAIN, scratch, error);
+    return destination_write(predict->destination, sample->key, wanted, file, scratch, error);
 }
 
 static bool predict_sample(void *context, size_t entry, Sample *sample, strata_result *result,
                            Arena *scratch, Error *error) {
     (void)entry;
     const Predict *predict = context;
+    strata_error cause;
+    if (!strata_result_set_range(result, predict->range.near, predict->range.far, &cause))
+        return fail(error, "%s", cause.message);
     if (!client_predict(predict->model, &predict->client, sample, scratch, result, error))
         return false;
     size_t hidden = json_array_size(json_object_get(result->answers->prediction.json, "hidden"));
@@ -92,9 +99,8 @@ static bool predict_all(Predict *predict, const Arguments *arguments, Arena *are
     if (!choose_files(predict, arena, error) ||
         !client_inputs(arguments->words, arguments->count, true, arena, &inputs, error) ||
         !check_single(predict, &inputs.dataset, error) ||
-        !folder_make(predict->folder, arena, error))
+        !destination_claim(predict->destination, &inputs.dataset, &predict->client, arena, error))
         return false;
-    transients_remove_abandoned(predict->folder, OF_THIS_HOST);
     dataset_drop_part(&inputs.dataset, PART_DEPTH);
     if (!tasks_take_segments(predict->client.tasks) || predict->client.finds_segments ||
         predict->client.masks.count)
@@ -109,23 +115,46 @@ static bool predict_all(Predict *predict, const Arguments *arguments, Arena *are
     return !failed || fail(error, "%zu of %zu inputs failed", failed, total);
 }
 
+static bool parse_range(const char *text, void *field, Arena *arena, Error *error) {
+    (void)arena;
+    DisparityRange *range = field;
+    char *comma, *end;
+    range->near = strtod(text, &comma);
+    if (comma == text || *comma != ',')
+        return fail(error, "'%s' is not NEAR,FAR", text);
+    range->far = strtod(comma + 1, &end);
+    if (end == comma + 1 || *end)
+        return fail(error, "'%s' is not NEAR,FAR", text);
+    return disparity_range_check(*range, error);
+}
+
 bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Error *error) {
     Predict predict = {.task = task, .void_id = NO_VOID};
-    Option options[] = {
-        {"output", "DIR", "the folder to write KEY.pred.TASK.SUFFIX into", OPTION_TEXT,
-         offsetof(Predict, folder), .letter = 'o'},
-        {"write", "LIST", files_help(task, arena), OPTION_TEXTS,
-         .offset = offsetof(Predict, write)},
-        /* For other tasks the table ends here. */
-        {task->takes_segments ? "segments" : NULL, "PATH",
-         "a single photograph's map of labels, or its objects' masks: PNG, .npy, COCO JSON or a "
-         "folder; may be repeated",
-         OPTION_TEXTS, .offset = offsetof(Predict, client.masks)},
-        {"void", "ID", "the id in the mask that is no segment (default: from the sample's JSON)",
-         OPTION_INT, offsetof(Predict, void_id), .most = (1 << 24) - 1},
+    const TaskOption options[] = {
+        {NULL,
+         {"output", "PATH",
+          "the folder to write KEY.pred.TASK.SUFFIX into; for one photograph also one file, chosen "
+          "by its suffix, or - for standard output",
+          OPTION_TEXT, offsetof(Predict, output), .letter = 'o'}},
+        {NULL,
+         {"write", "LIST", files_help(task, arena), OPTION_TEXTS,
+          .offset = offsetof(Predict, write)}},
+        {"depth",
+         {"range", "NEAR,FAR",
+          "the metres that are white and black in the disparity; FAR may be inf (default: each "
+          "map's own)",
+          OPTION_CUSTOM, offsetof(Predict, range), .parse = parse_range}},
+        {"order",
+         {"segments", "PATH",
+          "a single photograph's map of labels, or its objects' masks: PNG, .npy, COCO JSON or a "
+          "folder; may be repeated",
+          OPTION_TEXTS, .offset = offsetof(Predict, client.masks)}},
+        {"order",
+         {"void", "ID", "the id in the mask that is no segment (default: from the sample's JSON)",
+          OPTION_INT, offsetof(Predict, void_id), .most = (1 << 24) - 1}},
         {0},
     };
-    OptionGroup groups[] = {{NULL, options, &predict},
+    OptionGroup groups[] = {{NULL, options_of_task(options, task, arena), &predict},
                             {NULL, options_of_task(CLIENT_OPTIONS, task, arena), &predict.client}};
     Command command = {arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
                        arena_printf(arena,
@@ -141,7 +170,7 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
         return true;
     if (!arguments.count)
         return fail_usage(error, "no INPUT to predict from");
-    if (!predict.folder)
+    if (!predict.output)
         return fail_usage(error, "no -o DIR to write into");
     if (predict.void_id != NO_VOID)
         predict.client.void_id = &predict.void_id;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static WantedFiles every_file(const Task *asked, Arena *arena) {
+WantedFiles files_of(const Task *asked, Arena *arena) {
     WantedFiles files = {0};
     for (const Task *const *task = TASKS; *task; task++)
         for (const Output *output = (*task)->outputs; output->name; output++)
@@ -14,14 +14,14 @@ static WantedFiles every_file(const Task *asked, Arena *arena) {
 }
 
 static const char *output_names(const Task *task, bool defaults_only, Arena *arena) {
-    WantedFiles files = every_file(task, arena);
+    WantedFiles files = files_of(task, arena);
     Buffer names = {.arena = arena};
     for (const WantedFile *file = files.items; file < files.items + files.count; file++)
         if (task == &ALL_TASKS)
             buffer_printf(&names, "%s%s.%s", names.size ? ", " : "", file->task->name,
                           file->output->name);
         else if (!defaults_only || file->output->policy != OUTPUT_ON_REQUEST)
-            buffer_printf(&names, "%s%s", names.size ? "," : "", file->output->name);
+            buffer_printf(&names, "%s%s", names.size ? ", " : "", file->output->name);
     return names.data;
 }
 
@@ -65,17 +65,39 @@ static bool is_chosen(const Task *task, const char *output, WantedFiles files, c
     return false;
 }
 
-bool files_choose(const Task *task, TextList lists, Arena *arena, WantedFiles *files,
-                  Error *error) {
-    WantedFiles every = every_file(task, arena);
+/* NULL on a fault. */
+static const bool *ask_for_all(const Task *task, TextList lists, WantedFiles every, Arena *arena,
+                               Error *error) {
     bool *chosen = NEW_ZERO(arena, bool, every.count);
     for (size_t i = 0; i < lists.count; i++) {
         char *list = arena_printf(arena, "%s", lists.items[i]);
-        for (const char *name; (name = strsep(&list, ", "));)
-            if (*name && !ask_for(name, every, chosen))
-                return fail_usage(error, "--write: %s has no output '%s', only %s", task->name,
-                                  name, output_names(task, false, arena));
+        for (const char *name; (name = strsep(&list, ", "));) {
+            if (*name && !ask_for(name, every, chosen)) {
+                error_set(error, STATUS_USAGE, "--write: %s has no output '%s', only %s",
+                          task->name, name, output_names(task, false, arena));
+                return NULL;
+            }
+        }
     }
+    return chosen;
+}
+
+bool files_named(const Task *task, TextList lists, Arena *arena, WantedFiles *files, Error *error) {
+    WantedFiles every = files_of(task, arena);
+    const bool *chosen = ask_for_all(task, lists, every, arena, error);
+    *files = (WantedFiles){0};
+    for (size_t i = 0; chosen && i < every.count; i++)
+        if (chosen[i])
+            PUSH(arena, *files, every.items[i]);
+    return chosen != NULL;
+}
+
+bool files_choose(const Task *task, TextList lists, Arena *arena, WantedFiles *files,
+                  Error *error) {
+    WantedFiles every = files_of(task, arena);
+    const bool *chosen = ask_for_all(task, lists, every, arena, error);
+    if (!chosen)
+        return false;
     *files = (WantedFiles){0};
     for (size_t i = 0; i < every.count; i++) {
         WantedFile file = every.items[i];

@@ -15,7 +15,10 @@ typedef LIST(WantedFile) WantedFiles;
 /* The help of --write. Here and below `task` may be ALL_TASKS. */
 const char *files_help(const Task *task, Arena *arena);
 
-/* `lists` are the values of --write. */
+WantedFiles files_of(const Task *task, Arena *arena);
+
+/* `lists` are the values of --write. The second adds the files that go with those named. */
+bool files_named(const Task *task, TextList lists, Arena *arena, WantedFiles *files, Error *error);
 bool files_choose(const Task *task, TextList lists, Arena *arena, WantedFiles *files, Error *error);
 
 /* Drops the files of other tasks than a model's, unless they are required or nothing is left. */

@@ -44,7 +44,7 @@ Bytes npy_encode(const Array *array, Arena *arena) {
     return npy_encode_at(array, 0, arena);
 }
 
-Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena) {
+static Buffer header_of(const Array *array, size_t offset, Arena *arena) {
     Buffer file = {.arena = arena};
     buffer_append(&file, magic, sizeof magic);
     buffer_append(&file, "\1\0\0", PREAMBLE - sizeof magic);
@@ -57,6 +57,11 @@ Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena) {
                   (int)(round_up(offset + file.size + 1, ARENA_ALIGNMENT) - offset - file.size),
                   "\n");
     file.data[PREAMBLE - 2] = (char)(file.size - PREAMBLE); /* under 256 at any rank */
+    return file;
+}
+
+Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena) {
+    Buffer file = header_of(array, offset, arena);
     buffer_append(&file, array->data, array_bytes(array));
     return buffer_bytes(&file);
 }
@@ -162,6 +167,15 @@ bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error) {
 
 Bytes npy_from_plane(Plane plane, Arena *arena) {
     return npy_encode(&(Array){ARRAY_F32, 2, {plane.height, plane.width}, plane.values}, arena);
+}
+
+Plane npy_plane_new(int width, int height, Arena *arena, Bytes *file) {
+    Array array = {ARRAY_F32, 2, {height, width}, NULL};
+    Buffer header = header_of(&array, 0, arena);
+    size_t size = header.size + array_bytes(&array);
+    void *bytes = NEW(arena, char, size);
+    *file = (Bytes){bytes, size};
+    return (Plane){width, height, mempcpy(bytes, header.data, header.size)};
 }
 
 float float_from_half(uint16_t bits) {

@@ -47,5 +47,7 @@ Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena);
 bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error);
 
 Bytes npy_from_plane(Plane plane, Arena *arena);
+/* A new plane that lies within its `file`, which so needs no copy. */
+Plane npy_plane_new(int width, int height, Arena *arena, Bytes *file);
 /* Two dimensions of 16-, 32- or 64-bit floats. */
 bool npy_to_plane(Bytes file, Arena *arena, Plane *plane, Error *error);

@@ -91,10 +91,8 @@ static void resample_down(Plane plane, Plane result, Arena *arena) {
                    plane.width, result.values + (size_t)y * plane.width);
 }
 
-Plane plane_resize(Plane plane, int width, int height, Arena *arena) {
-    if (plane.width == width && plane.height == height)
-        return plane;
-    Plane result = plane_new(arena, width, height);
+void plane_resize_into(Plane plane, Plane result, Arena *arena) {
+    int width = result.width, height = result.height;
     ArenaMark mark = arena_mark(arena);
     /* The pass across is the dearer, so it takes the fewer rows. */
     if (height < plane.height) {
@@ -107,7 +105,46 @@ Plane plane_resize(Plane plane, int width, int height, Arena *arena) {
         resample_down(between, result, arena);
     }
     arena_rewind(arena, mark);
+}
+
+Plane plane_resize(Plane plane, int width, int height, Arena *arena) {
+    if (plane.width == width && plane.height == height)
+        return plane;
+    Plane result = plane_new(arena, width, height);
+    plane_resize_into(plane, result, arena);
     return result;
+}
+
+struct RowResizer {
+    Plane plane;
+    Axis across, down;
+    int first;    /* of the old rows that are held, or -1 */
+    float *lines; /* those rows, at the new width */
+};
+
+RowResizer *row_resizer_new(Plane plane, int width, int height, Arena *arena) {
+    if (height < plane.height)
+        plane = plane_resize(plane, width, height, arena);
+    RowResizer resizer = {plane, axis_between(plane.width, width, arena),
+                          axis_between(plane.height, height, arena), -1,
+                          NEW(arena, float, 2 * (size_t)width)};
+    return NEW_COPY(arena, RowResizer, &resizer, 1);
+}
+
+void resize_row(RowResizer *resizer, int y, float *row) {
+    size_t width = resizer->across.size;
+    int first = resizer->down.first[y], taps = resizer->down.taps;
+    for (int tap = 0; tap < taps && first != resizer->first; tap++) {
+        if (tap + 1 < taps && first && first == resizer->first + 1)
+            memcpy(resizer->lines, resizer->lines + width, width * sizeof *row);
+        else
+            resample_line(&resizer->across,
+                          resizer->plane.values + (size_t)(first + tap) * resizer->plane.width,
+                          resizer->lines + tap * width);
+    }
+    resizer->first = first;
+    rows_blend((RowStack){resizer->lines, width, taps}, 0, resizer->down.weights + (size_t)y * taps,
+               taps, (int)width, row);
 }
 
 typedef float Pixel __attribute__((vector_size(4 * sizeof(float))));
@@ -163,6 +200,12 @@ Image image_resize(Image image, int width, int height, Arena *arena) {
                                result.rgb + 3 * (size_t)y * width);
     arena_rewind(arena, mark);
     return result;
+}
+
+CellSpan span_between(int index, int small, int large) {
+    return (CellSpan){index ? (int)ceil(position_in(index, small, large)) : 0,
+                      index + 2 < small ? (int)ceil(position_in(index + 1, small, large)) : large,
+                      position_in(0, large, small) - index, (double)small / large};
 }
 
 static int *nearest_pixels(int from, int to, Arena *arena) {

@@ -9,6 +9,11 @@ typedef struct {
     double x, y, metres;
 } Anchor;
 
+/* The metres that are white and black. `far` may be infinite. */
+typedef struct {
+    double near, far;
+} DisparityRange;
+
 /* What the tasks that are asked about one photograph share, so that each step runs once. It starts
  * zeroed but for its arena, which no method rewinds. */
 typedef struct {
@@ -30,6 +35,7 @@ typedef struct {
     double object_size;    /* scale: metres, or 0 */
     const Anchor *anchors; /* depth */
     size_t anchor_count;
+    DisparityRange range;   /* depth, for its outputs: zeros suit the map */
     bool wants_uncertainty; /* depth */
     int tokens;             /* neural: 0 is the model's own number */
     SharedWork *shared;     /* optional */

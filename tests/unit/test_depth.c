@@ -214,6 +214,66 @@ static void enlarging_makes_up_no_depths_at_a_jump(void **state) {
     }
 }
 
+/* The outline of a disc, in pixels outside it. */
+static float outside_disc(double x, double y) {
+    return (float)(hypot(x - 310, y - 230) - 150);
+}
+
+/* The estimate is 12.5 times smaller, and its disc is `error` pixels too wide. */
+static DepthEstimate disc_before_wall(float error, bool is_visible, Arena *arena, Query *query) {
+    *query = (Query){image_new(arena, 600, 450), 600, 450, .void_id = NO_VOID};
+    for (int i = 0; i < 600 * 450; i++)
+        memset(query->photo.rgb + 3 * i,
+               is_visible && outside_disc(i % 600, i / 600) < 0 ? 200 : 60, 3);
+    DepthEstimate estimate = {plane_new(arena, 48, 36), .gap = plane_new(arena, 48, 36),
+                              .side = plane_new(arena, 48, 36)};
+    for (int i = 0; i < 48 * 36; i++) {
+        float side = outside_disc(position_in(i % 48, 48, 600), position_in(i / 48, 36, 450));
+        estimate.side.values[i] = side = (side - error) / 10;
+        estimate.gap.values[i] = logf(3);
+        estimate.log_depth.values[i] = logf(2) + logf(3) * (0.5F + side_share(side, logf(3)));
+    }
+    return estimate;
+}
+
+/* The farthest from the outline that a pixel is not of its side's depth. */
+static float worst_stray(Plane depth) {
+    float worst = 0;
+    for (int i = 0; i < 600 * 450; i++) {
+        float distance = outside_disc(i % 600, i / 600);
+        if (fabsf(depth.values[i] - (distance < 0 ? 2 : 6)) > 1e-4)
+            worst = fmaxf(worst, fabsf(distance));
+    }
+    return worst;
+}
+
+static void two_surfaces_meet_on_a_smooth_curve_or_on_the_colours_edge(void **state) {
+    Query query;
+    DepthEstimate estimate = disc_before_wall(0, false, *state, &query);
+    assert_near(worst_stray(depth_enlarge(&estimate, &query, *state)), 0, 1);
+    estimate = disc_before_wall(9, true, *state, &query);
+    assert_near(worst_stray(depth_enlarge(&estimate, &query, *state)), 0, 1);
+}
+
+static void anchors_leave_no_halo_between_two_surfaces(void **state) {
+    Query query;
+    DepthEstimate estimate = disc_before_wall(0, false, *state, &query);
+    query.anchors = (Anchor[]){{310, 100, 1}, {310, 360, 1}, {310, 60, 12}, {310, 400, 12}};
+    query.anchor_count = 4;
+    assert_true(anchors_apply(&query, *state, &estimate, &(Error){0}));
+    Plane depth = depth_enlarge(&estimate, &query, *state);
+    for (int y = 60; y <= 100; y++)
+        if (abs(y - 80) > 1)
+            assert_near(depth.values[y * 600 + 310] / (y < 80 ? 12 : 1), 1, 0.05);
+}
+
+static void the_quick_exponential_is_libms(void **state) {
+    (void)state;
+    for (int i = -8000; i <= 8000; i++)
+        assert_near(quick_exp((float)i / 100) / exp((float)i / 100), 1,
+                    abs(i) < 1200 ? 2e-6 : 1e-5);
+}
+
 static void anchors_move_their_own_surfaces_and_refuse_the_sky(void **state) {
     Query query;
     Error error;
@@ -237,6 +297,9 @@ int main(void) {
         ARENA_TEST(a_line_straightens_the_points_along_it),
         ARENA_TEST(a_straight_edge_is_a_line_and_a_circle_is_not),
         ARENA_TEST(mirrored_features_are_exchanged_as_promised),
+        ARENA_TEST(two_surfaces_meet_on_a_smooth_curve_or_on_the_colours_edge),
+        ARENA_TEST(anchors_leave_no_halo_between_two_surfaces),
+        ARENA_TEST(the_quick_exponential_is_libms),
         ARENA_TEST(the_quick_logarithm_is_libms),
         ARENA_TEST(holes_do_not_leak_into_resized_depth),
         ARENA_TEST(enlarging_makes_up_no_depths_at_a_jump),

@@ -156,6 +156,28 @@ static void shrink_sigma(const Process *process, const Canvas *canvas, Plane sig
         sigma.values[i] *= shares.values[i];
 }
 
+/* Two surfaces get a correction each, so the jump between them stays whole. */
+static void correct_gaps(const Process *process, const Canvas *canvas, DepthEstimate *estimate,
+                         Arena *arena) {
+    const float least_gap = 0.05F;
+    int width = canvas->log_depth.width, height = canvas->log_depth.height;
+    Plane gaps = plane_new(arena, width, height),
+          sides = plane_resize(estimate->side, width, height, arena);
+    plane_resize_into(estimate->gap, gaps, arena);
+#pragma omp parallel for schedule(static)
+    for (size_t i = 0; i < PIXELS(gaps); i++) {
+        float gap = gaps.values[i];
+        if (fabsf(gap) < least_gap)
+            continue;
+        Site near = site_at(canvas, (int)(i % width), (int)(i / width)), far = near;
+        near.log_depth -= gap * (side_share(sides.values[i], gap) + 0.5F);
+        far.log_depth = near.log_depth + gap;
+        gaps.values[i] += correction_at(process, far) - correction_at(process, near);
+    }
+    estimate->gap = gaps;
+    estimate->side = sides;
+}
+
 /* A facet takes the mean correction at its own anchors, or else over its pixels. */
 static void correct_facets(const Facets *facets, Plane corrections, const Query *query,
                            Arena *arena) {
@@ -203,6 +225,8 @@ bool anchors_apply(const Query *query, Arena *arena, DepthEstimate *estimate, Er
         correct_facets(&estimate->facets, corrected, query, arena);
         return true;
     }
+    if (estimate->gap.values)
+        correct_gaps(&process, &canvas, estimate, arena);
     for (size_t i = 0; i < PIXELS(corrected); i++)
         corrected.values[i] += canvas.log_depth.values[i];
     estimate->log_depth = corrected;

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+#define PREAMBLE                                                                                   \
+    "ply\nformat binary_little_endian 1.0\n"                                                       \
+    "comment metres; x is right, y is up, and the camera looks along -z\n"
+
 enum { MOST_POINTS = 1 << 20, CHANNELS = 3, RECORD_BYTES = sizeof(SpacePoint) + CHANNELS };
 
 bool encode_cloud(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
@@ -19,12 +23,10 @@ bool encode_cloud(const Query *query, const Prediction *prediction, Arena *arena
 
     Buffer ply = {.arena = arena};
     buffer_printf(&ply,
-                  "ply\nformat binary_little_endian 1.0\n"
-                  "comment metres; x is right, y is up, and the camera looks along -z\n"
-                  "element vertex %zu\n"
-                  "property float x\nproperty float y\nproperty float z\n"
-                  "property uchar red\nproperty uchar green\nproperty uchar blue\n"
-                  "end_header\n",
+                  PREAMBLE "element vertex %zu\n"
+                           "property float x\nproperty float y\nproperty float z\n"
+                           "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+                           "end_header\n",
                   count);
     char *record = buffer_extend(&ply, count * RECORD_BYTES);
     for (size_t i = 0; i < PIXELS(grid); i++) {
@@ -36,4 +38,8 @@ bool encode_cloud(const Query *query, const Prediction *prediction, Arena *arena
     }
     *file = buffer_bytes(&ply);
     return true;
+}
+
+bool cloud_is_ours(Bytes file) {
+    return file.size >= strlen(PREAMBLE) && !memcmp(file.data, PREAMBLE, strlen(PREAMBLE));
 }

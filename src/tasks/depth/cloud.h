@@ -7,3 +7,4 @@
 /* For Output.encode. The query's camera has a focal length. */
 bool encode_cloud(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
                   Error *error);
+bool cloud_is_ours(Bytes file);

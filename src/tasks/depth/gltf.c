@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/numeric.h"
+#include "image/png_write.h"
 
 #include <string.h>
 
@@ -94,7 +95,7 @@ static void add_scene(json_t *root) {
 
 Bytes gltf_encode(const TexturedMesh *mesh, Arena *arena) {
     json_t *root = json_keep(arena, json_pack("{s{ss ss} si s[{}]}", "asset", "version", "2.0",
-                                              "generator", "Strata", "scene", 0, "scenes"));
+                                              "generator", OUR_SOFTWARE, "scene", 0, "scenes"));
     Buffer data = {.arena = arena}, file = {.arena = arena};
     if (mesh->triangles.count) {
         add_scene(root);
@@ -109,4 +110,9 @@ Bytes gltf_encode(const TexturedMesh *mesh, Arena *arena) {
         append_chunk(&file, "BIN", buffer_bytes(&data), 0);
     memcpy(file.data + length_place, &(uint32_t){(uint32_t)file.size}, sizeof(uint32_t));
     return buffer_bytes(&file);
+}
+
+bool gltf_is_ours(Bytes file) {
+    static const char GENERATOR[] = "\"generator\": \"" OUR_SOFTWARE "\"";
+    return memmem(file.data, MIN(file.size, 128), GENERATOR, strlen(GENERATOR)) != NULL;
 }

@@ -21,3 +21,4 @@ typedef struct {
 /* The material is unlit, as a photograph has its light in it. Without triangles the scene is empty.
  */
 Bytes gltf_encode(const TexturedMesh *mesh, Arena *arena);
+bool gltf_is_ours(Bytes file);

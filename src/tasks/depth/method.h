@@ -3,6 +3,8 @@
  * anchors, enlarges the maps to the full size, and writes and scores them. */
 #pragma once
 
+#include "base/numeric.h"
+#include "base/simd.h"
 #include "tasks/task.h"
 
 /* The photograph that a method sees has at least this many pixels, unless it is smaller at full
@@ -26,11 +28,20 @@ typedef struct {
  * the maps. */
 typedef struct {
     Plane log_depth; /* ln(metres along the axis), finite also under the sky */
-    Plane sky;       /* optional: above 0 is sky, as with log odds */
-    Plane sigma;     /* in log10; required when query->wants_uncertainty */
-    Facets facets;   /* optional: gives the depth in place of log_depth */
-    double focal;    /* optional: in pixels, in place of a camera whose source is FOCAL_MODEL */
+    /* Optional, of one size. Where a method holds two surfaces, `gap` is the step in log_depth from
+     * the nearer to the farther, and `side` the log odds of the farther: see side_share. */
+    Plane gap, side;
+    Plane sky;     /* optional: above 0 is sky, as with log odds */
+    Plane sigma;   /* in log10; required when query->wants_uncertainty */
+    Facets facets; /* optional: gives the depth in place of log_depth */
+    double focal;  /* optional: in pixels, in place of a camera whose source is FOCAL_MODEL */
 } DepthEstimate;
+
+/* The farther surface's share, from -1/2 to 1/2. Small gaps blend, so that they leave no facets. */
+static INLINE float side_share(float log_odds, float gap) {
+    float share = log_odds * (0.5F + 2000 * fabsf(gap * gap * gap));
+    return CLAMP(share, -0.5F, 0.5F);
+}
 
 typedef struct {
     const char *name;

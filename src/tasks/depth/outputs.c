@@ -1,54 +1,44 @@
 #include "tasks/depth/outputs.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
 #include "image/resize.h"
+#include "image/tiff_write.h"
 #include "tasks/depth/cloud.h"
 #include "tasks/depth/mesh.h"
 #include "tasks/depth/preview.h"
 
-KERNEL static float farthest_finite(const float *depth, size_t count) {
-    float farthest = 0;
-#pragma omp simd reduction(max : farthest) /* exact in any order */
-    for (size_t i = 0; i < count; i++) {
-        float metres = depth[i] < INFINITY ? depth[i] : 0;
-        farthest = MAX(farthest, metres);
-    }
-    return farthest;
-}
-
-double depth_png_scale(Plane depth) {
-    static const double SCALES[] = {1000, 500, 200, 100, 50, 20, 10, 5, 2, 1, 0.5};
-    double farthest = farthest_finite(depth.values, PIXELS(depth));
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(SCALES) && SCALES[i] * farthest > UINT16_MAX)
-        i++;
-    return SCALES[i];
-}
-
-KERNEL static void round_to_levels(const float *depth, size_t count, float scale,
-                                   uint16_t *restrict levels) {
-    for (size_t i = 0; i < count; i++) {
-        float level = MAX(depth[i] * scale + 0.5f, 1); /* 0 is for the sky alone */
-        levels[i] = (uint16_t)(int)(depth[i] < INFINITY ? level : 0);
-    }
+static const DepthExtra *extra_of(const Prediction *prediction) {
+    return prediction->extra;
 }
 
 static bool encode_png(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
                        Error *error) {
     (void)query, (void)error;
-    Plane depth = prediction->depth;
-    uint16_t *levels = NEW(arena, uint16_t, PIXELS(depth));
-    double scale = depth_png_scale(depth);
-    round_to_levels(depth.values, PIXELS(depth), (float)scale, levels);
-    *file = png_from_levels(levels, depth.width, depth.height, scale, arena);
+    *file = depth_png(prediction->depth, depth_png_scale(extra_of(prediction)->extremes), arena);
+    return true;
+}
+
+static bool encode_disparity(const Query *query, const Prediction *prediction, Arena *arena,
+                             Bytes *file, Error *error) {
+    (void)error;
+    *file = disparity_png(
+        prediction->depth,
+        query->range.near ? query->range : disparity_range(extra_of(prediction)->extremes), arena);
+    return true;
+}
+
+static bool encode_tiff(const Query *query, const Prediction *prediction, Arena *arena, Bytes *file,
+                        Error *error) {
+    (void)query, (void)error;
+    *file = tiff_from_plane(prediction->depth, arena);
     return true;
 }
 
 static bool encode_depth(const Query *query, const Prediction *prediction, Arena *arena,
                          Bytes *file, Error *error) {
     (void)query, (void)error;
-    *file = npy_from_plane(prediction->depth, arena);
+    Bytes npy = extra_of(prediction)->npy;
+    *file = npy.size ? npy : npy_from_plane(prediction->depth, arena);
     return true;
 }
 
@@ -79,10 +69,6 @@ static bool encode_preview(const Query *query, const Prediction *prediction, Are
     *file = png_from_image(
         depth_preview(prediction->depth, depth_range(&prediction->depth, 1, arena), arena), arena);
     return true;
-}
-
-static const DepthExtra *extra_of(const Prediction *prediction) {
-    return prediction->extra;
 }
 
 static bool encode_planes(const Query *query, const Prediction *prediction, Arena *arena,
@@ -129,6 +115,7 @@ static bool encode_glb(const Query *query, const Prediction *prediction, Arena *
 }
 
 const Output DEPTH_OUTPUTS[] = {
+    {"disparity", "disparity.png", OUTPUT_BY_DEFAULT, encode_disparity, NULL, NULL},
     {"npy", "npy", OUTPUT_BY_DEFAULT, encode_depth, decode_depth, NULL},
     {"png", "png", OUTPUT_BY_DEFAULT, encode_png, NULL, NULL},
     {"json", "json", OUTPUT_BY_DEFAULT, encode_json, NULL, NULL},
@@ -137,6 +124,7 @@ const Output DEPTH_OUTPUTS[] = {
     {"seg", "seg.png", OUTPUT_BY_DEFAULT, encode_regions, NULL, NULL},
     {"uncertainty", "uncertainty.npy", OUTPUT_ON_REQUEST, encode_uncertainty, decode_uncertainty,
      never},
+    {"tiff", "tiff", OUTPUT_ON_REQUEST, encode_tiff, NULL, NULL},
     {"ply", "ply", OUTPUT_ON_REQUEST, encode_ply, NULL, NULL},
     {"glb", "glb", OUTPUT_ON_REQUEST, encode_glb, NULL, NULL},
     {0},

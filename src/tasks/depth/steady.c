@@ -156,8 +156,9 @@ void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction 
     past->thumbnail = frame->thumbnail;
     memcpy(past->log_depth, frame->log_depth.values, sizeof past->log_depth);
     arena_rewind(arena, mark);
+    extremes_update(&extra->extremes, prediction->depth);
     json_object_update_new(prediction->json, json_pack("{s:f, s:o, s:I, s:I}", "depth_scale",
-                                                       depth_png_scale(prediction->depth), "camera",
+                                                       depth_png_scale(extra->extremes), "camera",
                                                        camera_json(extra->camera), "frame",
                                                        (json_int_t)past->frames++, "shot",
                                                        (json_int_t)past->shots - 1));

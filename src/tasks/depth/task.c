@@ -64,15 +64,17 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     if (query.anchor_count && !anchors_apply(&query, arena, &estimate, error))
         return false;
     DepthExtra *extra = NEW(arena, DepthExtra, 1);
-    *extra = (DepthExtra){query.camera, estimate.facets};
+    *extra = (DepthExtra){query.camera, .facets = estimate.facets};
     *prediction = (Prediction){.extra = extra};
-    prediction->depth = depth_enlarge(&estimate, &query, arena);
+    prediction->depth = npy_plane_new(query.width, query.height, arena, &extra->npy);
+    depth_enlarge_into(&estimate, &query, prediction->depth, arena);
+    extra->extremes = depth_extremes(prediction->depth);
     if (query.wants_uncertainty && estimate.sigma.values)
         prediction->uncertainty = enlarge_sigma(estimate.sigma, &query, arena);
     prediction->json = json_keep(
         arena, json_pack("{s:s, s:i, s:i, s:f, s:o}", "method", predictor->method->name, "width",
                          query.width, "height", query.height, "depth_scale",
-                         depth_png_scale(prediction->depth), "camera", camera_json(query.camera)));
+                         depth_png_scale(extra->extremes), "camera", camera_json(query.camera)));
     return true;
 }
 
@@ -80,6 +82,8 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
 static void frame(const Query *query, const Picture *picture, Arena *arena,
                   Prediction *prediction) {
     DepthExtra *extra = NEW_COPY(arena, DepthExtra, prediction->extra, 1);
+    extremes_update(&extra->extremes, prediction->depth);
+    extra->npy = (Bytes){0};
     extra->camera.cx += picture->left;
     extra->camera.cy += picture->top;
     if (extra->facets.count) {
@@ -90,7 +94,7 @@ static void frame(const Query *query, const Picture *picture, Arena *arena,
     prediction->extra = extra;
     json_object_update_new(prediction->json, json_pack("{s:i, s:i, s:f}", "width", query->width,
                                                        "height", query->height, "depth_scale",
-                                                       depth_png_scale(prediction->depth)));
+                                                       depth_png_scale(extra->extremes)));
 }
 
 static bool baseline(const void *opaque, const Query *query, Arena *arena, Prediction *prediction,

@@ -4,6 +4,8 @@
 #include "data/model_file.h"
 #include "data/sample.h"
 
+#include <math.h>
+
 enum { MOST_CLASSES = 256 };
 
 typedef struct {
@@ -15,6 +17,12 @@ typedef struct {
 bool sample_has_class(const Sample *sample, const char *label);
 /* NULL when it has none. */
 const char *sample_class(const Sample *sample, const char *label, Arena *arena);
+
+/* A least-squares score is roughly a probability, so its logarithm is the cue to calibrate; this
+ * one also takes scores near zero and below. */
+static inline double class_cue(double score) {
+    return 0.3 * asinh(score / 0.07);
+}
 
 bool classes_load(Section section, Arena *arena, ClassNames *classes, Error *error);
 void classes_save(ClassNames classes, Section section);

@@ -37,9 +37,9 @@ DepthEstimate neural_depth(NeuralPass *pass, const Query *query) {
         maps.log_focal = (float)log_focal_of(query->camera, query->width, query->height);
     int width = PIXELS_PER_TOKEN * pass->grid.width, height = PIXELS_PER_TOKEN * pass->grid.height;
     estimate.log_depth = plane_resize(maps.planes[MAP_MIDDLE], width, height, arena);
-    choose_surfaces(
-        estimate.log_depth, plane_resize(maps.planes[MAP_GAP], width, height, arena).values,
-        plane_resize(maps.planes[MAP_SIDE], width, height, arena).values, maps.log_focal);
+    estimate.gap = plane_resize(maps.planes[MAP_GAP], width, height, arena);
+    estimate.side = plane_resize(maps.planes[MAP_SIDE], width, height, arena);
+    choose_surfaces(estimate.log_depth, estimate.gap.values, estimate.side.values, maps.log_focal);
     if (query->wants_uncertainty) {
         estimate.sigma = maps.planes[MAP_SPREAD];
         for (size_t i = 0; i < PIXELS(estimate.sigma); i++)

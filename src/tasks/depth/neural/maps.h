@@ -16,12 +16,6 @@ typedef struct {
 
 DepthMaps depth_maps(NeuralPass *pass);
 
-/* The farther surface's share, from -1/2 to 1/2. Small gaps blend, so that they leave no facets. */
-static INLINE float side_share(float log_odds, float gap) {
-    float share = log_odds * (0.5F + 2000 * fabsf(gap * gap * gap));
-    return CLAMP(share, -0.5F, 0.5F);
-}
-
 /* As the heads take it; see GLOBAL_FOCAL. */
 static inline double log_focal_of(Camera camera, int width, int height) {
     return log(camera.fx * camera.fy / width / height) / 2;

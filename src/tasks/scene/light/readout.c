@@ -83,9 +83,7 @@ void kind_cues(const double *scores, double *cues) {
 void class_cues(const Readout *readout, const double *scores, double level, double *cues) {
     for (int c = 0; c < readout->classes; c++, cues += CLASS_CUES) {
         ClassLevel usual = readout->class_levels[c];
-        /* A least-squares score is roughly a probability, so its logarithm is the cue; this one
-         * also takes scores near zero and below. */
-        cues[0] = 0.3 * asinh(scores[first_class_head(readout) + c] / 0.07);
+        cues[0] = class_cue(scores[first_class_head(readout) + c]);
         cues[1] = log(ODD_LEVEL_DENSITY +
                       exp(-square((level - usual.mean) / usual.spread) / 2) / usual.spread);
     }

@@ -2,14 +2,15 @@
 
 #include <string.h>
 
-enum { ZONES = 4 };
+/* The first tap adds nothing. */
+enum { ZONES = 4, TAPS = ENCODER_TAPS - 1 };
 
 int scene_descriptor_dims(const NeuralModel *model) {
-    return (1 + ZONES) * model->encoder.shape.width;
+    return (1 + ZONES) * TAPS * model->encoder.shape.width;
 }
 
 float *scene_descriptor(const NeuralPass *pass, Arena *arena) {
-    size_t width = pass->features.columns / ENCODER_TAPS;
+    size_t width = pass->features.columns / ENCODER_TAPS * TAPS;
     Matrix last = matrix_columns(pass->features, pass->features.columns - width, width);
     float *values = NEW_ZERO(arena, float, (1 + ZONES) * width);
     memcpy(values, last.values, width * sizeof *values);

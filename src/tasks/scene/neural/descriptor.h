@@ -5,7 +5,8 @@
 
 int scene_descriptor_dims(const NeuralModel *model);
 
-/* The class token, and the patches' mean over a few zones of the picture. */
+/* At each of the later taps: the class token, and the patches' mean and three of their lowest
+ * cosine terms, which a mirror leaves as they are. */
 float *scene_descriptor(const NeuralPass *pass, Arena *arena);
 
 /* The depth map as a whole, less its sky. */

@@ -7,6 +7,7 @@
 typedef struct {
     NeuralModel neural;
     Linear probe;
+    double sharpness;
 } StageProbe;
 
 bool stage_neural_load(Section model, Arena *arena, const void **state, ClassNames *classes,
@@ -17,6 +18,7 @@ bool stage_neural_load(Section model, Arena *arena, const void **state, ClassNam
     return neural_load(model, arena, &loaded->neural, error) &&
            classes_load(model, arena, classes, error) &&
            section_find(model, "probe", &part, error) &&
+           json_fields(part.json, error, "{s:F}", "sharpness", &loaded->sharpness) &&
            linear_load(part, scene_descriptor_dims(&loaded->neural), classes->count, &loaded->probe,
                        error);
 }
@@ -29,7 +31,7 @@ SceneEstimate stage_neural_estimate(const void *state, const Query *query, Arena
                    scene_descriptor(neural_pass(&model->neural, query, arena), arena), 1, scores);
     double *chances = NEW(arena, double, classes);
     for (int c = 0; c < classes; c++)
-        chances[c] = scores[c];
+        chances[c] = model->sharpness * class_cue(scores[c]);
     softmax(chances, classes);
     return (SceneEstimate){.classes = chances};
 }

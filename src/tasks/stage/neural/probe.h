@@ -1,5 +1,4 @@
-/* The method `neural` of `stage`: a linear probe of the scene's descriptor gives each class's log
- * odds. */
+/* The method `neural` of `stage`: a linear probe of the scene's descriptor scores each class. */
 #pragma once
 
 #include "tasks/scene/method.h"

@@ -34,7 +34,7 @@ static void fill_choices(const void *context, size_t sample, double *features, d
     if (own == NO_CLASS || !in_folds(TRAINING_FOLDS, scored->job->origins[sample]))
         return;
     for (int c = 0; c < classes; c++)
-        features[c] = scored->scores[sample * classes + c];
+        features[c] = class_cue(scored->scores[sample * classes + c]);
     truth[own] = 1;
 }
 
@@ -59,8 +59,9 @@ bool stage_neural_finish(Job *job, const void *settings, Section section, Error 
                       &(ChoiceSource){job->count, classes, 1, PRIOR_PENALTY, fill_choices, &scored},
                       &sharpness, error))
         return false;
-    Linear calibrated = linear_rescaled(&probe.linear, sharpness, 0, job->arena);
-    linear_save(&calibrated, section_add(section, "probe"));
+    Section part = section_add(section, "probe");
+    linear_save(&probe.linear, part);
+    section_set(part, "{s:f}", "sharpness", sharpness);
     classes_save(data.truths.classes, section);
     stage_save_label(job, label_of(settings), &data.truths, section);
     stage_score_held_out(job, &data.truths, probe.out_of_fold);

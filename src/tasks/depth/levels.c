@@ -1,0 +1,95 @@
+#include "tasks/depth/levels.h"
+
+#include "base/numeric.h"
+#include "image/png_write.h"
+#include "tasks/depth/method.h"
+
+#include <string.h>
+
+/* Positive floats order as their bits do, and integers' extremes vectorise. */
+KERNEL static DepthExtremes extremes_of(const float *depth, size_t count) {
+    const int32_t infinity = 0x7f800000;
+    int32_t least = infinity, most_finite = 0, most = 0, bits;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&bits, depth + i, sizeof bits);
+        least = MIN(least, bits);
+        most = MAX(most, bits);
+        most_finite = MAX(most_finite, bits & -(bits < infinity));
+    }
+    DepthExtremes extremes = {.has_sky = most == infinity};
+    memcpy(&extremes.nearest, &least, sizeof least);
+    memcpy(&extremes.farthest, &most_finite, sizeof most_finite);
+    return extremes;
+}
+
+DepthExtremes depth_extremes(Plane depth) {
+    return extremes_of(depth.values, PIXELS(depth));
+}
+
+void extremes_update(DepthExtremes *extremes, Plane depth) {
+    DepthExtremes found = depth_extremes(depth);
+    *extremes = (DepthExtremes){found.nearest, found.farthest, extremes->has_sky};
+}
+
+double depth_png_scale(DepthExtremes extremes) {
+    static const double SCALES[] = {1000, 500, 200, 100, 50, 20, 10, 5, 2, 1, 0.5};
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(SCALES) && SCALES[i] * extremes.farthest > UINT16_MAX)
+        i++;
+    return SCALES[i];
+}
+
+typedef struct {
+    Plane depth;
+    float scale, offset;
+} Levels;
+
+KERNEL static void fill_depths(const void *context, size_t y, uint8_t *restrict row) {
+    Levels levels = *(const Levels *)context;
+    const float *depth = levels.depth.values + y * levels.depth.width;
+    for (size_t x = 0; x < (size_t)levels.depth.width; x++) {
+        float level = MAX(depth[x] * levels.scale + 0.5F, 1); /* 0 is for the sky alone */
+        png_put_level(row, x, (int)(depth[x] < INFINITY ? level : 0));
+    }
+}
+
+Bytes depth_png(Plane depth, double scale, Arena *arena) {
+    Levels levels = {depth, (float)scale, 0};
+    PngRows rows = {depth.width, depth.height, 2, fill_depths, &levels, .is_prediction = true};
+    png_set_depth_scale(&rows, scale, arena);
+    return png_from_rows(&rows, arena);
+}
+
+bool disparity_range_check(DisparityRange range, Error *error) {
+    return ((float)range.near >= DEPTH_NEAREST && (float)range.near < (float)range.far) ||
+           fail(error, "%g to %g m is no range: it must start at %g m or more, and end farther",
+                range.near, range.far, DEPTH_NEAREST);
+}
+
+DisparityRange disparity_range(DepthExtremes extremes) {
+    const double least_ratio = 1.5; /* so that a wall seen head on does not become a landscape */
+    if (!extremes.farthest)
+        return (DisparityRange){1, INFINITY};
+    return (DisparityRange){
+        extremes.nearest,
+        extremes.has_sky ? INFINITY : MAX(extremes.farthest, least_ratio * extremes.nearest)};
+}
+
+KERNEL static void fill_disparities(const void *context, size_t y, uint8_t *restrict row) {
+    Levels levels = *(const Levels *)context;
+    const float *depth = levels.depth.values + y * levels.depth.width;
+    for (size_t x = 0; x < (size_t)levels.depth.width; x++) {
+        float level = (1 / depth[x] - levels.offset) * levels.scale + 0.5F;
+        level = level > 0 ? level : 0;
+        png_put_level(row, x, (int)MIN(level, UINT16_MAX));
+    }
+}
+
+Bytes disparity_png(Plane depth, DisparityRange range, Arena *arena) {
+    Levels levels = {depth, (float)(UINT16_MAX / (1 / range.near - 1 / range.far)),
+                     (float)(1 / range.far)};
+    return png_from_rows(
+        &(PngRows){depth.width, depth.height, 2, fill_disparities, &levels, "disparity_range",
+                   arena_printf(arena, "%.9g,%.9g", range.near, range.far), .is_prediction = true},
+        arena);
+}
