@@ -22,6 +22,7 @@ static const SynthKind SYNTH_KINDS[] = {
     {"shapes", synth_shapes, {400, 300}},
     {"scenes", synth_scenes, {320, 240}},
     {"clutter", synth_clutter, {320, 240}},
+    {"flight", synth_flight, {320, 240}},
 };
 
 typedef struct {
@@ -147,7 +148,7 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
         if (!strcmp(words[0], SYNTH_KINDS[i].name))
             synth->kind = &SYNTH_KINDS[i];
     if (!synth->kind)
-        return fail_usage(error, "synth takes one word, shapes, scenes or clutter");
+        return fail_usage(error, "synth takes one word, shapes, scenes, clutter or flight");
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
@@ -268,7 +269,7 @@ static bool strata_data(int argc, char **argv, Arena *arena, Error *error) {
         {"For those two and check", UNIT_OPTIONS, &settings.import.conversion},
     };
     const Command command = {
-        .usage = "strata-data synth shapes|scenes|clutter -n N --seed S -o DATA\n"
+        .usage = "strata-data synth shapes|scenes|clutter|flight -n N --seed S -o DATA\n"
                  "strata-data import frames|list|coco|nyu|make3d SOURCE... -o DATA\n"
                  "strata-data check DATA...",
         .about =

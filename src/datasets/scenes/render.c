@@ -65,6 +65,8 @@ static Image develop(const World *world, const Plane light[3], Plane depth, Aren
     float gain = (float)pow(random_between(&random, 0.2, 0.36) * PIXELS(photo) / total, 0.6);
     float sigma = (float)random_between(&random, 0.45, 0.7);
     float noise = (float)random_between(&random, 1, 5);
+    if (world->frame)
+        random = (Random){hash_mix(random_bits(&random), (uint64_t)world->frame)};
     for (int channel = 0; channel < 3; channel++) {
         ArenaMark mark = arena_mark(arena);
         Plane soft = plane_blur(light[channel], sigma, arena);

@@ -31,8 +31,8 @@ static World *world_new(uint64_t seed, size_t index, Size size, Arena *arena) {
     return world;
 }
 
-/* `stage` may be NULL. */
-static void photograph(const World *world, const char *stage, Arena *arena, NewSample *sample) {
+/* `stage` may be NULL. Returns the notes. */
+static json_t *photograph(const World *world, const char *stage, Arena *arena, NewSample *sample) {
     Size size = world->size;
     Rendering view = world_render(world, arena);
 
@@ -48,6 +48,7 @@ static void photograph(const World *world, const char *stage, Arena *arena, NewS
     sample->files[PART_DEPTH] = (NewFile){".depth.npy", npy_from_plane(view.depth, arena)};
     sample->files[PART_SEGMENTS] = (NewFile){".seg.png", png_from_mask(view.segments, arena)};
     sample->files[PART_NOTES] = notes_file(notes, arena);
+    return notes;
 }
 
 void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
@@ -59,4 +60,14 @@ void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSamp
     World *world = world_new(~seed, index, size, arena);
     world_compose_clutter(world);
     photograph(world, NULL, arena, sample);
+}
+
+void synth_flight(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    size_t shot = index / SHOT_FRAMES;
+    World *world = world_new(seed, ~shot, size, arena);
+    int moving = world_compose_flight(world, shot, (int)(index % SHOT_FRAMES));
+    const char *scene = arena_printf(arena, "flight-%llu-%zu", (unsigned long long)seed, shot);
+    json_t *notes = photograph(world, NULL, arena, sample);
+    json_object_update_new(notes, json_pack("{s:s, s:i}", "scene", scene, "moving", moving));
+    sample->files[PART_NOTES] = notes_file(notes, arena);
 }

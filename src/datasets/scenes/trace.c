@@ -146,7 +146,7 @@ void tracer_prepare(Tracer *tracer, const World *world) {
     Vec sun = world->sun;
     *tracer = (Tracer){
         .world = world,
-        .eye = {0, world->eye_height, 0},
+        .eye = {world->position.x, world->eye_height, world->position.z},
         .right = vec_turn((Vec){1, 0, 0}, world->heading),
         .up = vec_turn((Vec){0, run, -rise}, world->heading),
         .forward = vec_turn((Vec){0, rise, run}, world->heading),

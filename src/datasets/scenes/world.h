@@ -97,7 +97,9 @@ typedef struct {
     float eye_height, focal; /* the focal length is in pixels */
     float pitch;             /* radians above the level */
     Turn heading;
-    float focus; /* what lies beyond this distance is blurred; 0 for none */
+    Vec position; /* of the camera, on the ground */
+    int frame;    /* of a video, for noise of its own */
+    float focus;  /* what lies beyond this distance is blurred; 0 for none */
     bool indoors, natural;
     Vec sun; /* a unit vector towards it */
     Vec sunlight, ambient, zenith, haze;
@@ -124,6 +126,9 @@ static inline bool world_chance(World *world, float probability) {
 const char *world_compose(World *world, size_t index);
 /* The same for a close-up of small things on a table or a floor, which is in no stage. */
 void world_compose_clutter(World *world);
+/* The same for a frame of a video's shot. Returns the segment of the thing that moves. */
+enum { SHOT_FRAMES = 50 };
+int world_compose_flight(World *world, size_t shot, int frame);
 
 typedef struct {
     Image photo;
