@@ -94,7 +94,8 @@ static int by_value(const void *a, const void *b) {
     return COMPARE(*(const float *)a, *(const float *)b);
 }
 
-/* Theil and Sen's slope of the shifts along rows. Columns would not do: the ground stretches twice
+/* Theil and Sen's slope of the shifts along rows, as near 0 as its confidence interval allows, so
+ * that a few blocks on a moving thing count for little. Columns would not do: the ground stretches twice
  * as fast down the picture as it comes nearer. */
 static float looming_of(const float shifts[BLOCK_COUNT]) {
     enum { LEAST_PAIRS = 12 };
@@ -105,8 +106,11 @@ static float looming_of(const float shifts[BLOCK_COUNT]) {
             slopes[count] = (shifts[left] - shifts[right]) / (float)((right - left) * BLOCK_WIDTH);
             count += !isnan(slopes[count]);
         }
+    if (count < LEAST_PAIRS)
+        return 0;
     qsort(slopes, count, sizeof *slopes, by_value);
-    return count < LEAST_PAIRS ? 0 : slopes[count / 2];
+    size_t doubt = (size_t)(1.5 * sqrt((double)count));
+    return CLAMP(0, slopes[count / 2 - doubt], slopes[count / 2 + doubt]);
 }
 
 void motion_find(const Thumbnail *before, const Thumbnail *now, Motion *motion) {

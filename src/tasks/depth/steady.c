@@ -13,11 +13,15 @@
 
 /* In ln(depth). Beyond what looming explains, the scale follows a share of the model's change, and
  * at most a step a frame. Of a disagreement past the leash it follows that share in full. */
-static const float FOLLOWED = 0.1F, LARGEST_STEP = 0.008F, LEASH = 0.5F;
+static const float FOLLOWED = 0.1F, LARGEST_STEP = 0.005F, LEASH = 0.5F;
 /* A pixel keeps this share of its past, but half of that at these differences in ln(depth) and in
  * colour, and soon none beyond them. */
 static const float KEPT = 0.75F, OTHER_DEPTH = 0.1F, OTHER_COLOUR = 30;
-/* With fewer textured blocks a frame is blank, as in a fade, and tells little of the camera. */
+/* A model's flicker may be larger, but it is smooth, while what moves has an outline. These are the
+ * size, and the roughness, at which a change counts half towards the broad correction. */
+static const float LARGEST_FLICKER = 0.5F, ROUGH = 0.03F;
+static const float NEAR_SIGMA = 1, BROAD_SIGMA = 3; /* in a thumbnail's pixels */
+/* With fewer textured blocks a frame is blank, as in a fade, and tells little of the scene. */
 enum { TELLING_BLOCKS = 8 };
 
 typedef struct {
@@ -41,14 +45,11 @@ static Frame *frame_of(const Query *query, Plane depth, Arena *arena) {
 }
 
 /* Gives ln of the factor by which that changes the depth. */
-static float share_camera(VideoPast *past, const Frame *frame, bool begins_shot, Camera *camera) {
+static float share_camera(VideoPast *past, bool is_afresh, Camera *camera) {
+    if (is_afresh)
+        past->focal = camera->fx;
     if (camera->source != FOCAL_ESTIMATED)
         return 0;
-    if (begins_shot || !past->focal)
-        past->focal = camera->fx, past->focal_is_settled = false;
-    bool tells = frame->thumbnail.textured_count >= TELLING_BLOCKS;
-    if (tells && !past->focal_is_settled)
-        past->focal = camera->fx, past->focal_is_settled = true;
     float change = (float)log(past->focal / camera->fx);
     camera->fx = camera->fy = past->focal;
     return change;
@@ -96,19 +97,51 @@ typedef struct {
     Plane local; /* optional */
 } Correction;
 
+static float minmod(float a, float b) {
+    return a * b > 0 ? (fabsf(a) < fabsf(b) ? a : b) : 0;
+}
+
+/* The mean of the excess over a wide area, where it is smooth and the picture has not changed. */
+static Plane broad_part(Plane excess, Plane likeness, Arena *arena) {
+    const float least_support = 0.1F;
+    const float *near_excess = plane_blur(excess, NEAR_SIGMA, arena).values;
+    Plane weights = plane_blur(likeness, NEAR_SIGMA, arena);
+    Plane sums = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
+    for (size_t i = 0; i < THUMB_PIXELS; i++) {
+        float own = excess.values[i];
+        weights.values[i] *= weights.values[i] * likeness.values[i] *
+                             falloff((own - near_excess[i]) / ROUGH) *
+                             falloff(own / LARGEST_FLICKER);
+        sums.values[i] = weights.values[i] * own;
+    }
+    sums = plane_blur(sums, BROAD_SIGMA, arena);
+    weights = plane_blur(weights, BROAD_SIGMA, arena);
+    for (size_t i = 0; i < THUMB_PIXELS; i++)
+        sums.values[i] /= weights.values[i] + least_support;
+    return sums;
+}
+
 static void follow_past(const VideoPast *past, const Frame *frame, Arena *arena,
                         Correction *correction) {
     Plane excess = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
-    float *likeness = NEW(arena, float, THUMB_PIXELS);
-    compare_with_past(past, frame, excess.values, likeness);
-    float usual = usual_excess(excess.values, likeness, arena);
+    Plane likeness = plane_new(arena, THUMB_WIDTH, THUMB_HEIGHT);
+    compare_with_past(past, frame, excess.values, likeness.values);
+    float usual = usual_excess(excess.values, likeness.values, arena);
     if (isnan(usual))
         return;
     float expected = usual - frame->motion.looming;
     correction->whole = expected + scale_step(correction->whole - expected);
+    /* A change is flicker only as far as it shows both along the motion and in place. So shifts of
+     * whole pixels add nothing to a slope, and the ground does not lag as it passes. */
+    for (size_t i = 0; i < THUMB_PIXELS; i++)
+        excess.values[i] = likeness.values[i] > 0
+                               ? minmod(excess.values[i] - usual,
+                                        past->log_depth[i] - frame->log_depth.values[i] - usual)
+                               : 0;
+    const float *broad = broad_part(excess, likeness, arena).values;
     for (size_t i = 0; i < THUMB_PIXELS; i++) {
-        float own = excess.values[i] - usual;
-        excess.values[i] = KEPT * likeness[i] * falloff(own / OTHER_DEPTH) * own;
+        float own = excess.values[i] - broad[i];
+        excess.values[i] = KEPT * (broad[i] + likeness.values[i] * falloff(own / OTHER_DEPTH) * own);
     }
     correction->local = plane_blur(excess, 0.6F, arena);
 }
@@ -145,8 +178,11 @@ void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction 
         motion_find(&past->thumbnail, &frame->thumbnail, &frame->motion);
         begins_shot = frame->motion.is_cut;
     }
-    Correction correction = {.whole = share_camera(past, frame, begins_shot, &extra->camera)};
-    if (!begins_shot && !query->anchor_count) { /* the user's own distances stand */
+    bool tells = frame->thumbnail.textured_count >= TELLING_BLOCKS;
+    bool is_afresh = begins_shot || (tells && !past->has_told);
+    past->has_told = tells || (!is_afresh && past->has_told);
+    Correction correction = {.whole = share_camera(past, is_afresh, &extra->camera)};
+    if (!is_afresh && !query->anchor_count) { /* the user's own distances stand */
         follow_past(past, frame, arena, &correction);
         correct(correction, frame, extra->facets, prediction->depth, arena);
     }

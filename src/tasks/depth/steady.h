@@ -10,7 +10,7 @@ typedef struct {
     long long frames, shots;
     int width, height; /* 0 makes the next frame begin a shot */
     double focal;      /* the shot's estimate */
-    bool focal_is_settled;
+    bool has_told; /* whether a frame of the shot was more than blank */
     Thumbnail thumbnail;
     float log_depth[THUMB_PIXELS]; /* as answered; infinite in the sky */
 } VideoPast;
