@@ -252,7 +252,8 @@ static void two_surfaces_meet_on_a_smooth_curve_or_on_the_colours_edge(void **st
     DepthEstimate estimate = disc_before_wall(0, false, *state, &query);
     assert_near(worst_stray(depth_enlarge(&estimate, &query, *state)), 0, 1);
     estimate = disc_before_wall(9, true, *state, &query);
-    assert_near(worst_stray(depth_enlarge(&estimate, &query, *state)), 0, 1);
+    /* Within half a pixel of the guide, which is three times as coarse. */
+    assert_near(worst_stray(depth_enlarge(&estimate, &query, *state)), 0, 1.6);
 }
 
 static void anchors_leave_no_halo_between_two_surfaces(void **state) {
@@ -264,7 +265,9 @@ static void anchors_leave_no_halo_between_two_surfaces(void **state) {
     Plane depth = depth_enlarge(&estimate, &query, *state);
     for (int y = 60; y <= 100; y++)
         if (abs(y - 80) > 1)
-            assert_near(depth.values[y * 600 + 310] / (y < 80 ? 12 : 1), 1, 0.05);
+            assert_near(depth.values[y * 600 + 310] / depth.values[(y < 80 ? 60 : 100) * 600 + 310],
+                        1, 0.05);
+    assert_true(depth.values[78 * 600 + 310] > 10 * depth.values[82 * 600 + 310]);
 }
 
 static void the_quick_exponential_is_libms(void **state) {

@@ -81,7 +81,7 @@ static bool check_anchor(Anchor anchor, const Query *query, Plane unanchored, Er
 }
 
 /* A coarse map is refined first, so that the correction can pass through each of several anchors.
- */
+ * That would blur the jump between two surfaces. */
 static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena *arena) {
     Plane logs = estimate->log_depth;
     LabelMap regions = estimate->facets.regions;
@@ -89,7 +89,8 @@ static Canvas canvas_of(const DepthEstimate *estimate, const Query *query, Arena
         logs = facets_render(&estimate->facets, query, regions.width, regions.height, arena);
         for (size_t i = 0; i < PIXELS(logs); i++)
             logs.values[i] = logf(logs.values[i]);
-    } else if (query->anchor_count > 1 && PIXELS(logs) < CORRECTED_PIXELS / 4) {
+    } else if (query->anchor_count > 1 && !estimate->gap.values &&
+               PIXELS(logs) < CORRECTED_PIXELS / 4) {
         Size size = size_within(query->width, query->height, CORRECTED_PIXELS);
         logs = plane_resize(logs, size.width, size.height, arena);
     }
@@ -160,10 +161,9 @@ static void shrink_sigma(const Process *process, const Canvas *canvas, Plane sig
 static void correct_gaps(const Process *process, const Canvas *canvas, DepthEstimate *estimate,
                          Arena *arena) {
     const float least_gap = 0.05F;
-    int width = canvas->log_depth.width, height = canvas->log_depth.height;
-    Plane gaps = plane_new(arena, width, height),
-          sides = plane_resize(estimate->side, width, height, arena);
-    plane_resize_into(estimate->gap, gaps, arena);
+    Plane gaps = estimate->gap, sides = estimate->side;
+    size_t width = gaps.width;
+    gaps.values = NEW_COPY(arena, float, gaps.values, PIXELS(gaps));
 #pragma omp parallel for schedule(static)
     for (size_t i = 0; i < PIXELS(gaps); i++) {
         float gap = gaps.values[i];
@@ -175,7 +175,6 @@ static void correct_gaps(const Process *process, const Canvas *canvas, DepthEsti
         gaps.values[i] += correction_at(process, far) - correction_at(process, near);
     }
     estimate->gap = gaps;
-    estimate->side = sides;
 }
 
 /* A facet takes the mean correction at its own anchors, or else over its pixels. */

@@ -65,18 +65,16 @@ KERNEL static void remove_sides(const float *logs, const float *gaps, const floa
 
 /* Both surfaces are smooth, so they enlarge well, and so do the odds that choose between them. */
 static void part_surfaces(const DepthEstimate *estimate, Image photo, Plane *maps, Arena *arena) {
-    Plane logs = estimate->log_depth;
-    maps[GAP] = plane_resize(estimate->gap, logs.width, logs.height, arena);
-    Plane side = plane_resize(estimate->side, logs.width, logs.height, arena);
+    Plane logs = estimate->log_depth, side = estimate->side;
+    maps[GAP] = estimate->gap;
     maps[MIDDLE] = plane_new(arena, logs.width, logs.height);
     remove_sides(logs.values, maps[GAP].values, side.values, PIXELS(logs), maps[MIDDLE].values);
-    Size guide = size_within(photo.width, photo.height, GUIDE_PIXELS * PIXELS(estimate->side)),
-         cells =
-             size_within(estimate->side.width, estimate->side.height, PIXELS(estimate->side) / 4);
+    Size guide = size_within(photo.width, photo.height, GUIDE_PIXELS * PIXELS(side)),
+         cells = size_within(side.width, side.height, PIXELS(side) / 4);
     photo = image_resize(photo, guide.width, guide.height, arena);
     Plane gaps = plane_resize(estimate->gap, cells.width, cells.height, arena);
-    maps[SIDE] = snap_outline(plane_resize(estimate->side, cells.width, cells.height, arena), &gaps,
-                              photo, arena);
+    maps[SIDE] =
+        snap_outline(plane_resize(side, cells.width, cells.height, arena), &gaps, photo, arena);
     if (maps[SKY].values)
         maps[SKY] = snap_outline(maps[SKY], NULL, photo, arena);
 }

@@ -28,8 +28,9 @@ typedef struct {
  * the maps. */
 typedef struct {
     Plane log_depth; /* ln(metres along the axis), finite also under the sky */
-    /* Optional, of one size. Where a method holds two surfaces, `gap` is the step in log_depth from
-     * the nearer to the farther, and `side` the log odds of the farther: see side_share. */
+    /* Optional, of log_depth's size. Where a method holds two surfaces, `gap` is the step in
+     * log_depth from the nearer to the farther, and `side` the log odds of the farther: see
+     * side_share. */
     Plane gap, side;
     Plane sky;     /* optional: above 0 is sky, as with log odds */
     Plane sigma;   /* in log10; required when query->wants_uncertainty */
