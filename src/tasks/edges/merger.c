@@ -74,9 +74,8 @@ Merging merger_run(const Merger *merger, Mosaic first, int rounds, Arena *arena)
     return merging;
 }
 
-Hierarchy merger_hierarchy(const Merger *merger, Fragments fragments, Arena *arena) {
+Hierarchy merging_hierarchy(Fragments fragments, Merging merging, Arena *arena) {
     Mosaic mosaic = fragments.mosaic;
-    Merging merging = merger_run(merger, mosaic, MERGER_ROUNDS, arena);
     Hierarchy hierarchy =
         hierarchy_new(fragments.regions, fragments.outlines, merging.beliefs, arena);
     /* The last round judges a long arc; the first and the network, which stretch of it is sure. */
@@ -88,4 +87,9 @@ Hierarchy merger_hierarchy(const Merger *merger, Fragments fragments, Arena *are
     }
     hierarchy.beliefs = beliefs;
     return hierarchy;
+}
+
+Hierarchy merger_hierarchy(const Merger *merger, Fragments fragments, Arena *arena) {
+    return merging_hierarchy(fragments, merger_run(merger, fragments.mosaic, MERGER_ROUNDS, arena),
+                             arena);
 }

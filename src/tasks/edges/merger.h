@@ -43,4 +43,8 @@ typedef struct {
 
 Merging merger_run(const Merger *merger, Mosaic first, int rounds, Arena *arena);
 
+/* After all the rounds. */
+Hierarchy merging_hierarchy(Fragments fragments, Merging merging, Arena *arena);
+
+/* Both at once. */
 Hierarchy merger_hierarchy(const Merger *merger, Fragments fragments, Arena *arena);

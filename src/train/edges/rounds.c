@@ -69,6 +69,7 @@ typedef struct {
     const Merger *merger;
     const Record *records;
     int round;
+    const CueSet *cues;
     RowBlock *blocks;
     float **storage; /* of each block: its features, targets and weights, for `count` rows */
 } Round;
@@ -93,31 +94,41 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
                                            mosaic.tiles[tiles.second].sums[TILE_AREA]},
                                  mosaic.arcs[i].sums[ARC_LENGTH]);
     }
-    const CueSet *cues = round->merger->cues;
+    const CueSet *cues = round->cues;
     LabelledBorders borders = {labels, cues->describe(mosaic, cues->dims, scratch),
                                mosaic.arc_count, cues->dims};
     *block = borders_draw(borders, block->origin, block->count, round->storage[sample]);
     return true;
 }
 
-static bool bin_round(Job *job, Round *round, Arena *bulk, BinnedRows **binned, Error *error) {
-    SCOPED Arena rows = team_bulk_arena(job->team);
-    int dims = round->merger->cues->dims;
+bool round_rows(Job *job, const Record *records, const Merger *merger, int index,
+                const CueSet *cues, Arena *bulk, Rows *rows, Error *error) {
     size_t most = MAX(ROUND_ROWS / job->total, LEAST_SAMPLE_ROWS);
-    round->blocks = NEW(&rows, RowBlock, job->count);
-    round->storage = NEW(&rows, float *, job->count);
+    Round round = {merger,
+                   records,
+                   index,
+                   cues,
+                   NEW(bulk, RowBlock, job->count),
+                   NEW(bulk, float *, job->count)};
     for (size_t i = 0; i < job->count; i++) {
-        size_t count = MIN(most, (size_t)kept_mosaic(&round->records[i]).arc_count);
-        round->blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
-        round->storage[i] = NEW(&rows, float, (dims + 2) * count);
+        size_t count = MIN(most, (size_t)kept_mosaic(&records[i]).arc_count);
+        round.blocks[i] = (RowBlock){.origin = job->origins[i], .count = count};
+        round.storage[i] = NEW(bulk, float, (cues->dims + 2) * count);
     }
-    return team_agree(job->team, parallel_for(job->count, fill_block, round, error), error) &&
-           boost_bin(job->team, &(Rows){round->blocks, job->count, dims}, bulk, binned, error);
+    *rows = (Rows){round.blocks, job->count, cues->dims};
+    return team_agree(job->team, parallel_for(job->count, fill_block, &round, error), error);
+}
+
+static bool bin_round(Job *job, const Record *records, const Merger *merger, int index, Arena *bulk,
+                      BinnedRows **binned, Error *error) {
+    SCOPED Arena floats = team_bulk_arena(job->team);
+    Rows rows;
+    return round_rows(job, records, merger, index, merger->cues, &floats, &rows, error) &&
+           boost_bin(job->team, &rows, bulk, binned, error);
 }
 
 static bool train_round(Job *job, const Record *records, int index, Merger *merger, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
-    Round round = {.merger = merger, .records = records, .round = index};
     BoostSettings settings =
         boost_defaults(arena_printf(job->arena, "merging trees %d", index + 1), LOSS_LOGISTIC);
     settings.trees = 120;
@@ -129,19 +140,22 @@ static bool train_round(Job *job, const Record *records, int index, Merger *merg
     settings.seed = hash_mix(job->seed, index);
     BinnedRows *binned;
     BoostResult result = {0};
-    bool ok = bin_round(job, &round, &bulk, &binned, error) &&
+    bool ok = bin_round(job, records, merger, index, &bulk, &binned, error) &&
               boost_train(job->team, binned, job->tuning, &settings, job->arena, &result, error);
     merger->forests[index] = result.forest;
     return ok;
 }
 
-bool rounds_train(Job *job, FragmentSource source, const CueSet *cues, Merger *merger,
-                  Error *error) {
-    SCOPED Arena bulk = team_bulk_arena(job->team);
+bool rounds_extract(Job *job, FragmentSource source, Arena *bulk, const Record **records,
+                    Error *error) {
     Pass pass = {"small regions", keep_mosaic, &source, source.fingerprint, source.uses_fold};
+    return job_extract(job, &pass, bulk, records, error);
+}
+
+bool rounds_train(Job *job, const Record *records, const CueSet *cues, Merger *merger,
+                  Error *error) {
     merger->cues = cues;
-    const Record *records;
-    bool ok = job_extract(job, &pass, &bulk, &records, error);
+    bool ok = true;
     for (int round = 0; ok && round < MERGER_ROUNDS; round++)
         ok = train_round(job, records, round, merger, error);
     return ok;

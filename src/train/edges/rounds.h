@@ -12,6 +12,14 @@ typedef struct {
     bool uses_fold;
 } FragmentSource;
 
-/* The job's arena owns the forests. Collective. */
-bool rounds_train(Job *job, FragmentSource source, const CueSet *cues, Merger *merger,
+/* Each sample's first mosaic and its truth, in `bulk`. All three calls are collective. */
+bool rounds_extract(Job *job, FragmentSource source, Arena *bulk, const Record **records,
+                    Error *error);
+
+/* The job's arena owns the forests. */
+bool rounds_train(Job *job, const Record *records, const CueSet *cues, Merger *merger,
                   Error *error);
+
+/* A labelled sample of the arcs that round `index` judges, described by any cues, in `bulk`. */
+bool round_rows(Job *job, const Record *records, const Merger *merger, int index,
+                const CueSet *cues, Arena *bulk, Rows *rows, Error *error);

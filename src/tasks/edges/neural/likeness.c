@@ -28,7 +28,7 @@ static const Side *summarise(Mosaic mosaic, float *kinships, Arena *arena) {
         float *means = side->means;
         *side = (Side){.nearest = {-1, -1}};
         add_scaled(means, sums, 1 / mosaic.tiles[i].sums[TILE_AREA], TILE_TRAITS);
-        side->kind_length = sqrtf(dot(means, means, KIND_DIMS));
+        side->kind_length = kind_length(means);
         side->kind_spread = spread_about(means[TRAIT_KIND_SQUARED], means, KIND_DIMS);
     }
     for (int i = 0; i < mosaic.arc_count; i++) {

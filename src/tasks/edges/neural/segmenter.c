@@ -1,7 +1,6 @@
 #include "tasks/edges/neural/segmenter.h"
 
 #include "tasks/edges/neural/likeness.h"
-#include "tasks/edges/neural/traits.h"
 
 #include <string.h>
 
@@ -10,7 +9,7 @@ bool neural_edges_load(Section section, int variant, Arena *arena, const void **
     (void)variant;
     NeuralEdges *edges = NEW(arena, NeuralEdges, 1);
     *state = edges;
-    Section kinds;
+    Section kinds, cohesion;
     if (!neural_load(section, arena, &edges->model, error) ||
         !section_find(section, "kinds", &kinds, error) ||
         !projection_load(kinds, kind_inputs(&edges->model), &edges->kinds, error))
@@ -18,13 +17,16 @@ bool neural_edges_load(Section section, int variant, Arena *arena, const void **
     if (edges->kinds.components != KIND_DIMS)
         return fail(error, "its kinds have %d components, not %d", edges->kinds.components,
                     KIND_DIMS);
-    return merger_load(section, &NEURAL_CUES, arena, &edges->merger, error);
+    return merger_load(section, &NEURAL_CUES, arena, &edges->merger, error) &&
+           section_find(section, "cohesion", &cohesion, error) &&
+           cohesion_load(cohesion, &edges->cohesion, error);
 }
 
 void neural_edges_save(const void *state, Section section) {
     const NeuralEdges *edges = state;
     projection_save(&edges->kinds, section_add(section, "kinds"));
     merger_save(&edges->merger, section);
+    cohesion_save(&edges->cohesion, section_add(section, "cohesion"));
 }
 
 static Tensor nearest_cells(Tensor cells, int width, int height, Arena *arena) {
@@ -60,5 +62,8 @@ Fragments neural_fragments(const NeuralEdges *edges, const Query *query, Image p
 
 Hierarchy neural_edges_detect(const void *state, const Query *query, Image photo, Arena *arena) {
     const NeuralEdges *edges = state;
-    return merger_hierarchy(&edges->merger, neural_fragments(edges, query, photo, arena), arena);
+    Fragments fragments = neural_fragments(edges, query, photo, arena);
+    Merging merging = merger_run(&edges->merger, fragments.mosaic, MERGER_ROUNDS, arena);
+    cohesion_apply(&edges->cohesion, &merging, fragments.mosaic.arc_count, arena);
+    return merging_hierarchy(fragments, merging, arena);
 }

@@ -2,14 +2,13 @@
  * compares regions by their tokens finds the segments. */
 #pragma once
 
-#include "model/projection.h"
-#include "tasks/edges/merger.h"
-#include "tasks/neural/model.h"
+#include "tasks/edges/neural/cohesion.h"
 
 typedef struct {
     NeuralModel model; /* from the root of the model, and not saved with the rest */
     Projection kinds;  /* see traits.h */
     Merger merger;
+    Cohesion cohesion;
 } NeuralEdges;
 
 /* As in EdgeMethod. The state is a NeuralEdges. */

@@ -8,9 +8,12 @@ Matrix kind_sources(const NeuralPass *pass) {
     return matrix_rows(last, 1, last.rows - 1);
 }
 
+float kind_length(const float *kind) {
+    return sqrtf(dot(kind, kind, KIND_DIMS) + 1e-6F);
+}
+
 float kinship(const float *one, const float *other) {
-    return dot(one, other, KIND_DIMS) /
-           sqrtf(dot(one, one, KIND_DIMS) * dot(other, other, KIND_DIMS) + 1e-6F);
+    return dot(one, other, KIND_DIMS) / (kind_length(one) * kind_length(other));
 }
 
 static const float *token_traits(const NeuralPass *pass, const Projection *kinds, Arena *arena) {

@@ -19,6 +19,9 @@ Matrix kind_sources(const NeuralPass *pass);
 /* A tile's traits. An arc has one: its length times the unlikeness of its first tiles' kinds. */
 enum { TRAIT_KIND, TRAIT_KIND_SQUARED = TRAIT_KIND + KIND_DIMS, TILE_TRAITS };
 
+/* Never quite 0. */
+float kind_length(const float *kind);
+
 /* The cosine of two tiles' kinds. */
 float kinship(const float *one, const float *other);
 

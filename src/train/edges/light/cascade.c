@@ -37,7 +37,10 @@ static bool learn(Job *job, int steps, Cascade *cascade, Error *error) {
     Extraction extraction = {network, job->tuning.fit};
     FragmentSource source = {find_fragments, &extraction,
                              hash_bytes(extraction.seen, network->weights, weight_bytes), true};
-    return rounds_train(job, source, &CASCADE_CUES, &cascade->merger, error);
+    SCOPED Arena bulk = team_bulk_arena(job->team);
+    const Record *records;
+    return rounds_extract(job, source, &bulk, &records, error) &&
+           rounds_train(job, records, &CASCADE_CUES, &cascade->merger, error);
 }
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,
