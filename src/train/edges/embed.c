@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "train/edges/light/cascade.h"
 #include "train/edges/threshold.h"
+#include "train/neural/fit.h"
 
 #include <string.h>
 
@@ -34,6 +35,11 @@ bool edges_embed(Job *job, const char *choice, Section model, EdgeTraining *trai
     const EdgeDetector *detector = NULL;
     if (choice ? !team_agree(job->team, read_detector(choice, job->arena, &detector, error), error)
                : !train_detector(job, &detector, error))
+        return false;
+    bool lacks_network = detector->method == edge_method_named("neural") &&
+                         !section_has(section_root(model), "encoder");
+    if (lacks_network &&
+        !neural_fit(job, &(NeuralSettings){.init = choice, .frozen = true}, 0, model, error))
         return false;
     Section section = section_add(model, "edges");
     edge_detector_save(detector, section);

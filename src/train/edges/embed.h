@@ -15,5 +15,6 @@ typedef struct {
 
 /* Fills the section "edges" as --edges asks. With NULL it trains `cascade` on the samples that have
  * a mask, and fails if none has. With "none" it does nothing. Otherwise it copies the detector of
- * the model at that path, which may have seen these photographs. Collective. */
+ * the model at that path, which may have seen these photographs, and with a neural one its network,
+ * unless `model` has that already. Collective. */
 bool edges_embed(Job *job, const char *choice, Section model, EdgeTraining *training, Error *error);

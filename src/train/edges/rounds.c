@@ -101,9 +101,10 @@ static bool fill_block(void *context, size_t sample, Arena *scratch, Error *erro
     return true;
 }
 
-bool round_rows(Job *job, const Record *records, const Merger *merger, int index,
-                const CueSet *cues, Arena *bulk, Rows *rows, Error *error) {
-    size_t most = MAX(ROUND_ROWS / job->total, LEAST_SAMPLE_ROWS);
+bool round_rows(Job *job, Mosaics mosaics, const Merger *merger, int index, const CueSet *cues,
+                Arena *bulk, Rows *rows, Error *error) {
+    const Record *records = mosaics.records;
+    size_t most = MAX(ROUND_ROWS / mosaics.samples, LEAST_SAMPLE_ROWS);
     Round round = {merger,
                    records,
                    index,
@@ -119,15 +120,15 @@ bool round_rows(Job *job, const Record *records, const Merger *merger, int index
     return team_agree(job->team, parallel_for(job->count, fill_block, &round, error), error);
 }
 
-static bool bin_round(Job *job, const Record *records, const Merger *merger, int index, Arena *bulk,
+static bool bin_round(Job *job, Mosaics mosaics, const Merger *merger, int index, Arena *bulk,
                       BinnedRows **binned, Error *error) {
     SCOPED Arena floats = team_bulk_arena(job->team);
     Rows rows;
-    return round_rows(job, records, merger, index, merger->cues, &floats, &rows, error) &&
+    return round_rows(job, mosaics, merger, index, merger->cues, &floats, &rows, error) &&
            boost_bin(job->team, &rows, bulk, binned, error);
 }
 
-static bool train_round(Job *job, const Record *records, int index, Merger *merger, Error *error) {
+static bool train_round(Job *job, Mosaics mosaics, int index, Merger *merger, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     BoostSettings settings =
         boost_defaults(arena_printf(job->arena, "merging trees %d", index + 1), LOSS_LOGISTIC);
@@ -140,7 +141,7 @@ static bool train_round(Job *job, const Record *records, int index, Merger *merg
     settings.seed = hash_mix(job->seed, index);
     BinnedRows *binned;
     BoostResult result = {0};
-    bool ok = bin_round(job, records, merger, index, &bulk, &binned, error) &&
+    bool ok = bin_round(job, mosaics, merger, index, &bulk, &binned, error) &&
               boost_train(job->team, binned, job->tuning, &settings, job->arena, &result, error);
     merger->forests[index] = result.forest;
     return ok;
@@ -152,11 +153,10 @@ bool rounds_extract(Job *job, FragmentSource source, Arena *bulk, const Record *
     return job_extract(job, &pass, bulk, records, error);
 }
 
-bool rounds_train(Job *job, const Record *records, const CueSet *cues, Merger *merger,
-                  Error *error) {
+bool rounds_train(Job *job, Mosaics mosaics, const CueSet *cues, Merger *merger, Error *error) {
     merger->cues = cues;
     bool ok = true;
     for (int round = 0; ok && round < MERGER_ROUNDS; round++)
-        ok = train_round(job, records, round, merger, error);
+        ok = train_round(job, mosaics, round, merger, error);
     return ok;
 }

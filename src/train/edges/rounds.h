@@ -12,14 +12,19 @@ typedef struct {
     bool uses_fold;
 } FragmentSource;
 
-/* Each sample's first mosaic and its truth, in `bulk`. All three calls are collective. */
+/* Each sample's first mosaic and its truth. */
+typedef struct {
+    const Record *records;
+    size_t samples; /* on all ranks, among which a round's rows are shared */
+} Mosaics;
+
+/* The records of a Mosaics, in `bulk`. All three calls are collective. */
 bool rounds_extract(Job *job, FragmentSource source, Arena *bulk, const Record **records,
                     Error *error);
 
 /* The job's arena owns the forests. */
-bool rounds_train(Job *job, const Record *records, const CueSet *cues, Merger *merger,
-                  Error *error);
+bool rounds_train(Job *job, Mosaics mosaics, const CueSet *cues, Merger *merger, Error *error);
 
 /* A labelled sample of the arcs that round `index` judges, described by any cues, in `bulk`. */
-bool round_rows(Job *job, const Record *records, const Merger *merger, int index,
-                const CueSet *cues, Arena *bulk, Rows *rows, Error *error);
+bool round_rows(Job *job, Mosaics mosaics, const Merger *merger, int index, const CueSet *cues,
+                Arena *bulk, Rows *rows, Error *error);

@@ -40,7 +40,8 @@ static bool learn(Job *job, int steps, Cascade *cascade, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     const Record *records;
     return rounds_extract(job, source, &bulk, &records, error) &&
-           rounds_train(job, records, &CASCADE_CUES, &cascade->merger, error);
+           rounds_train(job, (Mosaics){records, job->total}, &CASCADE_CUES, &cascade->merger,
+                        error);
 }
 
 static bool train(Job *job, const Method *method, const void *settings, Section model,

@@ -3,7 +3,6 @@
 #include "base/numeric.h"
 #include "learn/kmeans.h"
 #include "learn/logistic.h"
-#include "train/edges/rounds.h"
 
 #include <string.h>
 
@@ -59,14 +58,14 @@ static Rows rewritten(Rows pairs, Rewrite *rewrite, const float *prototypes, int
     return (Rows){blocks, pairs.block_count, dims};
 }
 
-bool cohesion_train(Job *job, const Record *records, const Merger *merger, Cohesion *cohesion,
+bool cohesion_train(Job *job, Mosaics mosaics, const Merger *merger, Cohesion *cohesion,
                     Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     float *prototypes = NEW(job->arena, float, (size_t)PROTOTYPES *KIND_DIMS);
     float *weights = NEW(job->arena, float, PROTOTYPES);
     *cohesion = (Cohesion){prototypes, weights};
     Rows pairs;
-    if (!round_rows(job, records, merger, MERGER_ROUNDS - 1, &(CueSet){PAIR_DIMS, describe_pairs},
+    if (!round_rows(job, mosaics, merger, MERGER_ROUNDS - 1, &(CueSet){PAIR_DIMS, describe_pairs},
                     &bulk, &pairs, error))
         return false;
     Rows kinds = rewritten(pairs, unit_kind, NULL, KIND_DIMS, &bulk);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tasks/edges/neural/cohesion.h"
-#include "train/job.h"
+#include "train/edges/rounds.h"
 
-/* `records` are those of rounds_extract. The job's arena owns the result. Collective. */
-bool cohesion_train(Job *job, const Record *records, const Merger *merger, Cohesion *cohesion,
+/* The job's arena owns the result. Collective. */
+bool cohesion_train(Job *job, Mosaics mosaics, const Merger *merger, Cohesion *cohesion,
                     Error *error);

@@ -105,26 +105,11 @@ static bool keep_pairs(const void *context, const Sample *sample, Origin origin,
     return true;
 }
 
-static bool note_mask(const void *context, const Sample *sample, Origin origin, Arena *scratch,
-                      Record *record, Error *error) {
-    (void)context, (void)origin, (void)scratch, (void)error;
-    record->parts[0] = (Bytes){"m", sample_has(sample, PART_SEGMENTS)};
-    return true;
-}
-
-bool kinds_train(Job *job, const NeuralModel *model, uint64_t fingerprint, Projection *kinds,
-                 Error *error) {
+bool kinds_train(Job *job, const NeuralModel *model, uint64_t fingerprint, size_t masks,
+                 Projection *kinds, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     const Record *records;
-    if (!job_extract(job, &(Pass){.name = "masks", .extract = note_mask}, &bulk, &records, error))
-        return false;
-    int64_t masks = 0;
-    for (size_t i = 0; i < job->count; i++)
-        masks += records[i].parts[0].size && in_folds(job->tuning.fit, job->origins[i]);
-    masks = team_total(job->team, masks);
-    if (!masks)
-        return fail(error, "no sample that is fitted has a mask to learn boundaries from");
-    int64_t used = MIN(masks, MOST_SAMPLES);
+    size_t used = MIN(masks, MOST_SAMPLES);
     Drawing drawing = {model, job->tuning.fit, UINT64_MAX / masks * used,
                        MIN(PAIRS / used, MOST_SAMPLE_PAIRS)};
     Pass pass = {"pairs of tokens", keep_pairs, &drawing,

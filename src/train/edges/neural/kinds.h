@@ -6,6 +6,7 @@
 #include "tasks/neural/model.h"
 #include "train/job.h"
 
-/* `fingerprint` is the model's. The job's arena owns the result. Collective. */
-bool kinds_train(Job *job, const NeuralModel *model, uint64_t fingerprint, Projection *kinds,
-                 Error *error);
+/* `fingerprint` is the model's, and `masks` how many training samples have one. The job's arena
+ * owns the result. Collective. */
+bool kinds_train(Job *job, const NeuralModel *model, uint64_t fingerprint, size_t masks,
+                 Projection *kinds, Error *error);
