@@ -85,8 +85,15 @@ def description(model):
 
 
 def answers(model, samples):
-    """Arrays by the name MODEL/RUN/KEY/PART."""
+    """Arrays by the name MODEL/RUN/KEY/PART. In a model of several tasks, MODEL/TASK/RUN/KEY/PART."""
     task = description(model)["task"]
+    if task != "all":
+        return task_answers(model, task, model.stem, samples)
+    parts = (task_answers(model, task, f"{model.stem}/{task}", samples) for task in READERS)
+    return {name: values for part in parts for name, values in part.items()}
+
+
+def task_answers(model, task, prefix, samples):
     runs = {"plain": ["--write", "npy,uncertainty"] if task == "depth" else []}
     if task == "order" and "edges" in description(model):
         runs["auto"] = ["--auto"]
@@ -96,7 +103,7 @@ def answers(model, samples):
             run("strata", task, samples, "-m", model, "-o", output, *options)
             for key in SAMPLES:
                 for part, values in READERS[task](f"{output}/{key}.pred.{task}").items():
-                    found[f"{model.stem}/{name}/{key}/{part}"] = np.asarray(values)
+                    found[f"{prefix}/{name}/{key}/{part}"] = np.asarray(values)
     return found
 
 

@@ -24,10 +24,10 @@ METHODS = [(task, method) for task in (*TASKS, "all") for method in methods(task
 
 
 @pytest.fixture
-def options(task, method, model_of, tiny_encoder):
+def options(task, method, model_of, tiny_model):
     """The published order methods share one detector, whose own chain is tested under `edges`."""
     shared = task == "order" and method not in ("neural", LIGHT_METHODS[task])
-    return *method_options(task, method, tiny_encoder), *(("--edges", model_of("edges")) if shared else ())
+    return *method_options(task, method, tiny_model), *(("--edges", model_of("edges")) if shared else ())
 
 
 @pytest.mark.parametrize("task, method", METHODS)

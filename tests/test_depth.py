@@ -16,9 +16,10 @@ SHAPES = [(48, 64), (64, 48), (40, 40)]
 def write_sample(folder, key, rgb, depth=None, segments=None, **notes):
     folder.mkdir(exist_ok=True)
     Image.fromarray(np.uint8(rgb)).save(folder / f"{key}.png")
-    (folder / f"{key}.json").write_text(json.dumps(notes))
     if depth is not None:
+        notes["depth_unit"] = "m"  # which the shipped model could not tell from such pictures
         np.save(folder / f"{key}.depth.npy", np.float32(depth))
+    (folder / f"{key}.json").write_text(json.dumps(notes))
     if segments is not None:
         Image.fromarray(np.uint8(segments)).save(folder / f"{key}.seg.png")
     return folder

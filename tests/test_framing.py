@@ -186,7 +186,7 @@ def set_of(rooms, folder, bars):
         for name, shift in ("cx", bars[1][0]), ("cy", bars[0][0]), ("horizon", bars[0][0]):
             if name in notes:
                 notes[name] += shift
-        files[f"{key}.json"] = notes
+        files[f"{key}.json"] = notes | {"depth_unit": "mm"}
         files[f"{key}.png"] = encoded(barred(np.array(Image.open(path)).clip(40), bars))
         files[f"{key}.seg.png"] = encoded(barred(np.array(Image.open(rooms / f"{key}.seg.png")), bars, 250))
         depth = np.load(rooms / f"{key}.depth.npy")
@@ -222,7 +222,8 @@ def test_the_truth_under_transparent_pixels_is_not_learned(photo, tmp_path):
             files[f"{key}.png"] = encoded(cut_out(np.roll(photo, 9 * key, 1), hidden))
             files[f"{key}.depth.png"] = encoded(np.uint16(np.where(DISC, 2000 + key, 50 * hidden)))
         data = write_set(tmp_path / f"set{hidden}", files)
-        return train("depth", data, "--method", "mean", output=tmp_path / f"{hidden}.strata").read_bytes()
+        options = "--method", "mean", "--depth-unit", "mm"
+        return train("depth", data, *options, output=tmp_path / f"{hidden}.strata").read_bytes()
 
     assert model(0) == model(200)
 

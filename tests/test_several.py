@@ -158,6 +158,11 @@ def test_init_alone_selects_neural(scenes, tiny_all, tmp_path, task):
     assert f"{task}, method neural:" in choice(task, "--init", tiny_all, tmp_path=tmp_path, scenes=scenes)
 
 
+def test_a_probe_needs_more_than_an_encoder(scenes, tiny_encoder, tmp_path):
+    job = "stage", scenes, "--init", tiny_encoder, "-o", tmp_path / "m"
+    assert "no trained heads" in run("strata-train", *job, status=1).stderr
+
+
 def test_options_of_both_methods_are_refused(scenes, tmp_path):
     job = "depth", scenes, "--no-order", "--tokens", 50, "-o", tmp_path / "m"
     assert "--no-order is for --method joint, not neural" in run("strata-train", *job, status=2).stderr

@@ -1,7 +1,8 @@
 """Models and a data set from the first release still open, and give the same answers.
 
 The files in stored/ are never made again. A new format version adds files of its own beside them.
-TASK-shipped.strata is what that release had in share/.
+TASK-shipped.strata is what that release had in share/. all-neural.strata, on the tiny encoder, is the
+neural method of every task.
 """
 
 import json
@@ -24,7 +25,8 @@ def test_the_stored_data_set_is_whole():
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_stored_model_scores_as_it_did(name):
-    found = evaluate(name.split("-")[0], DATA, "-m", STORED / f"{name}.strata")
+    task, method = name.split("-")
+    found = evaluate(task, DATA, "-m", STORED / f"{'all-neural' if method == 'neural' else name}.strata")
     # libm and FFTW round differently on other CPUs.
     assert {figure: found[figure] for figure in FIGURES[name]} == pytest.approx(FIGURES[name], rel=0.02)
 

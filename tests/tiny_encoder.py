@@ -13,11 +13,11 @@ CONFIG = {
 QUICK = ("--tokens", 20, "--steps", 12, "--batch", 3)
 
 
-def method_options(task, method, encoder):
-    """The options that train by a method: if it is neural, quickly and on the encoder in that folder."""
+def method_options(task, method, start):
+    """The options that train by a method: if it is neural, quickly and from the model `start`."""
     if method != "neural":
         return "--method", method
-    return "--init", encoder, *(() if task in ("scale", "stage") else QUICK)
+    return "--init", start, *(() if task in ("scale", "stage") else QUICK)
 
 
 def random_tensors(config=CONFIG, seed=0):

@@ -10,7 +10,7 @@ import sys
 
 from seeds import PARSER_SEEDS, SAVED_STATE_SEEDS
 from support import BUILD, ROOT, TASKS, methods, synth, train
-from tiny_encoder import method_options, write_encoder
+from tiny_encoder import QUICK, method_options, write_encoder
 
 HOME = BUILD / "fuzz"
 FLAGS = (
@@ -36,11 +36,12 @@ def model_seeds():
         synth("scenes", 14, 1, scenes, "--size", "64x48")
     models.mkdir(exist_ok=True)
     encoder = write_encoder(HOME / "tiny-encoder")
+    start = train("depth", scenes, "--init", encoder, *QUICK, output=HOME / "start.strata")
     for task in (*TASKS, "all"):
         for method in methods(task):
             model = models / f"{task}-{method}.strata"
             if not model.exists():
-                train(task, scenes, *method_options(task, method, encoder), output=model)
+                train(task, scenes, *method_options(task, method, start), output=model)
     count = len(list(models.glob("*.strata")))
     return [
         bytes([model, kind, kind]) + random.Random(model).randbytes(7)

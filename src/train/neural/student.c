@@ -56,6 +56,11 @@ Student student_new(EncoderWeights frozen, const float *heads, Precision precisi
 
 bool neural_model_read(const char *path, Arena *arena, Section *file, NeuralModel *model,
                        Error *error) {
+    if (path_is_folder(path))
+        return fail(error,
+                    "%s: is a folder, and an encoder alone has no trained heads: name a "
+                    "neural model, or fine-tune one with `strata-train all`",
+                    path);
     if (!model_file_read(path, arena, file, error))
         return false;
     if (!section_has(*file, "encoder"))

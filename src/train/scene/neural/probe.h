@@ -19,8 +19,7 @@ typedef struct {
 
 #define PROBE_INIT_OPTION(place)                                                                   \
     {                                                                                              \
-        "init", "PATH",                                                                            \
-            "use this neural model or encoder's folder as it is (default: the shipped model)",     \
+        "init", "MODEL", "use this neural model as it is (default: the shipped model)",            \
             OPTION_TEXT, .offset = (place)                                                         \
     }
 
