@@ -6,11 +6,13 @@ records the answers of a release's own build, for test_stored.py.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -89,7 +91,9 @@ def answers(model, samples):
     task = description(model)["task"]
     if task != "all":
         return task_answers(model, task, model.stem, samples)
-    parts = (task_answers(model, task, f"{model.stem}/{task}", samples) for task in READERS)
+    # Instruction sets round a neural model's products differently, and every CPU has this one.
+    with mock.patch.dict(os.environ, STRATA_ISA="plain"):
+        parts = [task_answers(model, task, f"{model.stem}/{task}", samples) for task in READERS]
     return {name: values for part in parts for name, values in part.items()}
 
 
