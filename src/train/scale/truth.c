@@ -8,7 +8,8 @@ enum { LEVEL_STEPS = 1000 };
 
 bool scale_can_use(const void *settings, const Sample *sample) {
     (void)settings;
-    return !isnan(sample->notes.depth_rank) || SCALE_TASK.has_truth(NULL, sample, NULL);
+    return !isnan(sample->notes.depth_rank) ||
+           (!sample->notes.relative && SCALE_TASK.has_truth(NULL, sample, NULL));
 }
 
 bool scale_save_truth(Job *job, const SceneTruths *truths, Section model, Error *error) {

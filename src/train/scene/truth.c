@@ -16,7 +16,7 @@ bool scene_truth_extract(const Sample *sample, const char *label, Arena *scratch
     if (!sample_mean_depth(sample, scratch, &metres, error))
         return false;
     SceneTruth *truth = NEW(scratch, SceneTruth, 1);
-    *truth = (SceneTruth){log10(metres),
+    *truth = (SceneTruth){sample->notes.relative ? NAN : log10(metres),
                           sample->notes.depth_rank,
                           camera_field_of_view(sample->camera, sample->width, sample->height),
                           sample->notes.kind,

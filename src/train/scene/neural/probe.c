@@ -1,5 +1,6 @@
 #include "train/scene/neural/probe.h"
 
+#include "base/file.h"
 #include "learn/multi_ridge.h"
 #include "train/neural/fit.h"
 
@@ -11,7 +12,10 @@ enum { PART_DESCRIPTOR, PART_MAP, PART_POINTS };
 static const double TOLERANCE = 2e-3, LONGEST_ROW = 3.5;
 
 bool probe_take_network(Job *job, const char *init, Section model, Error *error) {
-    return neural_fit(job, &(NeuralSettings){.init = init, .frozen = true}, 0, model, error);
+    /* An encoder's folder lacks heads, and ranges for 8 bits. A step with no objective adds both.
+     */
+    NeuralSettings settings = {init, .steps = 1, .batch = 1, .frozen = !path_is_folder(init)};
+    return neural_fit(job, &settings, 0, model, error);
 }
 
 static bool read_truth(const void *label, const Sample *sample, Origin origin, Arena *scratch,
