@@ -48,6 +48,9 @@ typedef struct {
 /* Gives a record for each of this rank's samples, in `bulk`: see team_bulk_arena. Collective. */
 bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records, Error *error);
 
+/* Sums over all samples a pass's first part, which is `width` doubles or empty. Collective. */
+bool job_sum(Job *job, const Pass *pass, double *totals, size_t width, Error *error);
+
 /* A parallel_for on every rank that shows progress and can be stopped, for long work between steps.
  * Nothing of it is saved. Collective. */
 bool job_for_each(const Job *job, const char *name, size_t count, ParallelBody *body, void *context,

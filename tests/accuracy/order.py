@@ -1,4 +1,4 @@
-"""The floors of `order`. ONLY=order:quick scores osd alone; order:tables gives the tables of the docs."""
+"""The floors of `order`. ONLY=order:quick, neural, shipped, light_and_published or tables picks a part."""
 
 import functools
 import json
@@ -16,6 +16,10 @@ AUTOMATIC = {"osd": (80.5, 88), "nyu": (74.5, 76)}
 COVERING = {"osd": (0.86, 0.92), "nyu": (0.645, 0.65)}
 TRANSFER_FLOORS = {"osd": 78, "nyu": 63}
 SHIPPED = {"shapes": (99,), "osd": (85.5, 88), "bsds": (82.3,)}
+NEURAL_GIVEN = {"shapes": (99.3, 99.8), "osd": (89, 95), "bsds": (87, 92), "nyu": (86, 91)}
+NEURAL_TRANSFER = {"osd": (79, 88), "nyu": (72, 82)}
+NEURAL_COVERING = {"osd": (0.85, 0.93), "nyu": (0.64, 0.72)}
+NEURAL_SHIPPED = {"shapes": (99, 99.5), "osd": (84, 92), "bsds": (84, 90)}
 
 
 @functools.cache
@@ -86,20 +90,42 @@ def quick(scratch):
     yield against_reference_scorer(scratch, "osd")
 
 
+def neural(scratch):
+    for name, targets in NEURAL_GIVEN.items():
+        path = model(scratch, name, "--method", "neural", *(() if name in AUTOMATIC else ("--edges", "none")))
+        given, title = figures(scratch, name, path), f"order, neural, {name}"
+        yield Figure(f"{title} (%)", 100 * given["accuracy"], *targets)
+        yield from confidence(title, given)
+        if name in AUTOMATIC:
+            found = figures(scratch, name, path, "--auto")
+            yield Figure(f"{title}, auto (%)", 100 * found["accuracy"])
+            yield Figure(f"{title}, auto: covering", found["covering"], *NEURAL_COVERING[name])
+            yield Figure(f"{title}, auto: transfer (%)", 100 * found["transfer"], *NEURAL_TRANSFER[name])
+            yield from confidence(f"{title}, auto", found)
+
+
 def shipped(scratch):
+    for name, targets in NEURAL_SHIPPED.items():
+        found, title = evaluate("order", data(scratch, name, "test")), f"order, shipped model, {name}"
+        yield Figure(f"{title} (%)", 100 * found["accuracy"], *targets)
+        yield from confidence(title, found)
     for name, targets in SHIPPED.items():
         found = evaluate("order", data(scratch, name, "test"), *LIGHT_MODEL)
         yield Figure(f"order, light model, {name} (%)", 100 * found["accuracy"], *targets)
 
 
-def measure(scratch):
+def light_and_published(scratch):
     for name in SETS:
         yield from floors(scratch, name)
     yield against_reference_scorer(scratch, "osd")
     com, whole = (percent(scratch, "shapes", paper_model(scratch, "shapes", m)) for m in ("com", "global"))
     yield Figure("order, global with the paper's features, shapes (%)", whole, 98.5)
     yield Figure("order, the same less com (points)", whole - com, 0)
-    yield from shipped(scratch)
+
+
+def measure(scratch):
+    for part in (neural, shipped, light_and_published):
+        yield from part(scratch)
 
 
 def tables(scratch):

@@ -11,6 +11,7 @@
 typedef struct {
     const Orderer *orderer;
     const EdgeDetector *detector; /* NULL: for given masks only */
+    double detail;                /* added to the query's */
 } Predictor;
 
 static bool load(Section model, Arena *arena, const void **loaded, Error *error) {
@@ -18,15 +19,16 @@ static bool load(Section model, Arena *arena, const void **loaded, Error *error)
     *loaded = predictor;
     Section edges;
     return orderer_load(model, arena, &predictor->orderer, error) &&
+           json_fields(model.json, error, "{s?F}", "detail", &predictor->detail) &&
            (!section_has(section_root(model), "edges") ||
             (section_find(section_root(model), "edges", &edges, error) &&
              edge_detector_load(edges, arena, &predictor->detector, error)));
 }
 
-Mask automatic_mask(const EdgeDetector *detector, const Query *query, Arena *arena) {
+Mask automatic_mask(const EdgeDetector *detector, double detail, const Query *query, Arena *arena) {
     int count;
-    LabelMap small =
-        edge_segments(edge_detect_query(detector, query, arena), query->detail, arena, &count);
+    LabelMap small = edge_segments(edge_detect_query(detector, query, arena),
+                                   detail + query->detail, arena, &count);
     return (Mask){edge_segments_enlarge(small, query->width, query->height, arena), NO_VOID,
                   MASK_AUTOMATIC};
 }
@@ -49,7 +51,7 @@ static bool find_mask(const Predictor *predictor, const Query *query, Arena *are
     if (query->segments.ids)
         *mask = (Mask){query->segments, query->void_id, MASK_GIVEN};
     else if (predictor->detector)
-        *mask = automatic_mask(predictor->detector, query, arena);
+        *mask = automatic_mask(predictor->detector, predictor->detail, query, arena);
     else
         return fail(error, "this model holds no boundary detector, so it needs a mask: give one "
                            "with --segments, or train the model without --edges none");

@@ -7,8 +7,9 @@
 
 extern const Task ORDER_TASK;
 
-/* The segments that the task orders when it is given none, at the query's full size. */
-Mask automatic_mask(const EdgeDetector *detector, const Query *query, Arena *arena);
+/* The segments that the task orders when it is given none, at the query's full size. The model's
+ * `detail` adds to the query's. */
+Mask automatic_mask(const EdgeDetector *detector, double detail, const Query *query, Arena *arena);
 
 /* A copy with SharedWork, so that the detector and the orderer take one pass between them. */
 const Query *query_sharing(const Query *query, Arena *arena);

@@ -4,8 +4,6 @@
 #include "base/numeric.h"
 #include "tasks/depth/method.h"
 
-#include <string.h>
-
 /* Each is a mean over images. The job's score is log10, or else points_log10. */
 static const char *const FIGURES[] = {"log10",        "points_log10",   "rel",
                                       "delta1",       "delta1_aligned", "jump_f1",
@@ -37,13 +35,6 @@ static bool score_sample(const void *predictor, const Sample *sample, Origin ori
     return true;
 }
 
-static void add_score(void *records, size_t sample, double *terms, Arena *scratch) {
-    (void)scratch;
-    Bytes means = ((const Record *)records)[sample].parts[0];
-    if (means.size)
-        memcpy(terms, means.data, means.size);
-}
-
 static void report(Job *job, const Mean *means, Section model) {
     Section kept = section_add(model, "validation");
     Buffer line = {.arena = job->arena};
@@ -64,14 +55,9 @@ bool depth_validate(Job *job, Section model, Error *error) {
         return true;
     Pass pass = {"validation figures", score_sample,
                  .fingerprint = section_hash(section_root(model)), .uses_fold = true};
-    Arena bulk = team_bulk_arena(job->team);
-    const Record *records;
     Mean means[FIGURE_COUNT];
     bool ok = DEPTH_TASK.load(model, job->arena, &pass.context, error) &&
-              job_extract(job, &pass, &bulk, &records, error) &&
-              team_sum_samples(job->team, job->count, add_score, (void *)records, (double *)means,
-                               2 * FIGURE_COUNT, error);
-    arena_free(&bulk);
+              job_sum(job, &pass, (double *)means, 2 * FIGURE_COUNT, error);
     if (ok && means[0].images + means[1].images > 0)
         report(job, means, model);
     return ok;

@@ -3,8 +3,6 @@
 #include "base/random.h"
 #include "train/edges/examples.h"
 
-#include <string.h>
-
 /* The thresholds tried are 1, 2, ... over THRESHOLDS + 1. */
 enum { THRESHOLDS = 19 };
 
@@ -26,24 +24,15 @@ static bool keep_coverings(const void *context, const Sample *sample, Origin ori
     if (!masked.truth.ids)
         return true;
     const Hierarchy *hierarchy = edge_detect_query(trial->detector, &masked.query, scratch);
-    double *coverings = NEW(scratch, double, THRESHOLDS);
+    double *coverings = NEW(scratch, double, THRESHOLDS + 1);
+    coverings[THRESHOLDS] = 1; /* counts the samples */
     for (int i = 0, count; i < THRESHOLDS; i++) {
         LabelMap segments = hierarchy_segments(hierarchy, (float)threshold_at(i), scratch, &count);
         coverings[i] = segment_covering(masked.truth, sample->notes.void_id, segments, scratch);
     }
     if (!isnan(coverings[0]))
-        record->parts[0] = (Bytes){coverings, THRESHOLDS * sizeof *coverings};
+        record->parts[0] = (Bytes){coverings, (THRESHOLDS + 1) * sizeof *coverings};
     return true;
-}
-
-/* The last term counts the samples. */
-static void add_coverings(void *context, size_t sample, double *terms, Arena *scratch) {
-    (void)scratch;
-    Bytes coverings = (*(const Record **)context)[sample].parts[0];
-    if (coverings.size) {
-        memcpy(terms, coverings.data, coverings.size);
-        terms[THRESHOLDS] = 1;
-    }
 }
 
 /* Its neighbours vote for a threshold too, as a small set gives a ragged curve. */
@@ -55,11 +44,8 @@ bool threshold_train(Job *job, EdgeDetector *detector, double *covering, Error *
     Trial trial = {detector, job->tuning.held_out};
     Pass pass = {"thresholds", keep_coverings, &trial, hash_mix(section_hash(draft), trial.folds),
                  true};
-    const Record *records;
     double sums[THRESHOLDS + 1] = {0}, most = 0;
-    bool ok = job_extract(job, &pass, &bulk, &records, error) &&
-              team_sum_samples(job->team, job->count, add_coverings, (void *)&records, sums,
-                               THRESHOLDS + 1, error);
+    bool ok = job_sum(job, &pass, sums, THRESHOLDS + 1, error);
     arena_free(&bulk);
     *covering = NAN;
     for (int i = 1; i + 1 < THRESHOLDS; i++) {

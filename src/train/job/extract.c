@@ -8,6 +8,7 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A job that is likely to be stopped saves as it goes, so that a stop has little left to write. */
 enum { PACK_BYTES = 1 << 28, SHORT_JOB_SECONDS = 120 };
@@ -125,4 +126,19 @@ bool job_extract(Job *job, const Pass *pass, Arena *bulk, const Record **records
                 (long long)(counts[1] - counts[0]), (long long)counts[1], extraction->packs.folder);
     *records = extraction->records;
     return true;
+}
+
+static void add_record(void *records, size_t sample, double *terms, Arena *scratch) {
+    (void)scratch;
+    Bytes own = ((const Record *)records)[sample].parts[0];
+    if (own.size)
+        memcpy(terms, own.data, own.size);
+}
+
+bool job_sum(Job *job, const Pass *pass, double *totals, size_t width, Error *error) {
+    SCOPED Arena bulk = team_bulk_arena(job->team);
+    const Record *records;
+    return job_extract(job, pass, &bulk, &records, error) &&
+           team_sum_samples(job->team, job->count, add_record, (void *)records, totals, width,
+                            error);
 }

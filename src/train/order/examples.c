@@ -17,9 +17,9 @@ bool example_read(const Sample *sample, Truth truth, Arena *arena, Example *exam
 }
 
 bool example_segmented(const Sample *sample, const Example *given, const EdgeDetector *detector,
-                       Truth truth, Arena *arena, Example *example, Error *error) {
-    return with_mask(sample, &given->query, automatic_mask(detector, &given->query, arena), truth,
-                     arena, example, error);
+                       double detail, Truth truth, Arena *arena, Example *example, Error *error) {
+    return with_mask(sample, &given->query, automatic_mask(detector, detail, &given->query, arena),
+                     truth, arena, example, error);
 }
 
 Bytes order_outcomes(const SegmentGraph *graph, const Label *labels, const float *scores,

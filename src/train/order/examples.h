@@ -18,7 +18,7 @@ bool example_read(const Sample *sample, Truth truth, Arena *arena, Example *exam
 
 /* The same photograph with automatic segments. */
 bool example_segmented(const Sample *sample, const Example *given, const EdgeDetector *detector,
-                       Truth truth, Arena *arena, Example *example, Error *error);
+                       double detail, Truth truth, Arena *arena, Example *example, Error *error);
 
 /* A relation that was predicted for a scored pair. */
 typedef struct {

@@ -87,8 +87,9 @@ static bool extract_pairs(const void *context, const Sample *sample, Origin orig
         return true;
     Example examples[MASK_KINDS];
     if (!example_read(sample, settings->truth, scratch, &examples[MASK_GIVEN], error) ||
-        (detector && !example_segmented(sample, &examples[MASK_GIVEN], detector, settings->truth,
-                                        scratch, &examples[MASK_AUTOMATIC], error)))
+        (detector &&
+         !example_segmented(sample, &examples[MASK_GIVEN], detector, settings->detail,
+                            settings->truth, scratch, &examples[MASK_AUTOMATIC], error)))
         return false;
     for (size_t kind = 0; kind < (detector ? MASK_KINDS : 1); kind++)
         keep_view(settings, &examples[kind], scratch, record->parts + kind * VIEW_PARTS);
@@ -136,6 +137,7 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
     uint64_t fingerprint =
         hash_mix(hash_mix(settings->truth, is_small(job)),
                  hash_mix(settings->edges.fingerprint, settings->perception.fingerprint));
+    fingerprint = hash_bytes(fingerprint, &settings->detail, sizeof settings->detail);
     Pass pass = {"pair cues", extract_pairs, training, fingerprint, training->kinds > 1};
     const Record *records;
     if (!job_extract(job, &pass, features, &records, error))

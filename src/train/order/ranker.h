@@ -19,6 +19,7 @@ typedef struct {
     bool structured;
     double c;              /* of the structured stage; 0 to choose it */
     Perception perception; /* zeroed: no network */
+    double detail;         /* as automatic_mask takes it */
 } RankerSettings;
 
 /* Fills `section` for orderer_load, and gives the accuracy on the held-out set's own masks, or NaN.

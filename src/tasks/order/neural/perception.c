@@ -32,6 +32,8 @@ bool neural_order_load(Section section, int variant, Arena *arena, const void **
     (void)variant;
     NeuralOrderer *orderer = NEW(arena, NeuralOrderer, 1);
     *state = orderer;
+    const json_t *heads = json_object_get(section_root(section).json, "heads");
+    orderer->knows_metres = !json_is_false(json_object_get(heads, "metres"));
     return neural_load(section, arena, &orderer->network, error) &&
            load_projection(section, orderer, error) &&
            ranker_load(section, pair_dims(PERCEIVED_CUES), arena, &orderer->ranker, error);
@@ -41,7 +43,8 @@ void neural_order_perceive(const void *state, const Query *query, View *view, Ar
     const NeuralOrderer *orderer = state;
     NeuralPass *pass = neural_pass(&orderer->network, query, arena);
     Relief relief = relief_of(pass, query, arena);
-    const DepthCues *depths = depth_cues(view, &relief, arena, &view->depths);
+    const float *metres;
+    const DepthCues *depths = depth_cues(view, &relief, arena, &metres);
     const TokenSide *tokens =
         token_cues(view, neural_tokens(pass)->value, &orderer->projection, arena);
     Perceived *cues = NEW(arena, Perceived, view->graph.contact_count);
@@ -49,6 +52,7 @@ void neural_order_perceive(const void *state, const Query *query, View *view, Ar
         cues[i] = (Perceived){
             {{depths[i].sides[0], tokens[2 * i]}, {depths[i].sides[1], tokens[2 * i + 1]}},
             depths[i].shared};
+    view->depths = orderer->knows_metres ? metres : NULL;
     view->perceived = PERCEIVED_CUES;
     view->perceived.values = (const float *)cues;
 }

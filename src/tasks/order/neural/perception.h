@@ -9,6 +9,7 @@
 typedef struct {
     NeuralModel network;
     Projection projection; /* of neural_tokens */
+    bool knows_metres;     /* not if the heads never learned any, and then it gives no depths */
     Ranker ranker;         /* `perceive` needs none */
 } NeuralOrderer;
 
