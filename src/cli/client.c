@@ -183,6 +183,14 @@ static void free_result(void *result) {
     strata_result_free(result);
 }
 
+strata_result *client_result(Arena *arena) {
+    strata_result *result = strata_result_new();
+    if (!result)
+        out_of_memory();
+    arena_defer(arena, free_result, result);
+    return result;
+}
+
 size_t client_run(const ClientRun *run, Arena *arena) {
     size_t threads = (size_t)omp_get_max_threads(), total = 0;
     for (size_t entry = 0; entry < run->dataset->count; entry++)
@@ -190,12 +198,8 @@ size_t client_run(const ClientRun *run, Arena *arena) {
     Runner runner = {.run = run,
                      .results = NEW(arena, strata_result *, threads),
                      .progress = progress_start(run->phase, "images", total)};
-    for (size_t thread = 0; thread < threads; thread++) {
-        runner.results[thread] = strata_result_new();
-        if (!runner.results[thread])
-            out_of_memory();
-        arena_defer(arena, free_result, runner.results[thread]);
-    }
+    for (size_t thread = 0; thread < threads; thread++)
+        runner.results[thread] = client_result(arena);
     spread_threads();
     Error error;
     if (!dataset_visit(run->dataset, run->wanted, run_one, &runner, &error)) {

@@ -56,6 +56,9 @@ const char *prediction_path(const char *folder, const char *key, const Task *tas
 bool client_predict(const strata_model *model, const ClientSettings *settings, const Sample *sample,
                     Arena *scratch, strata_result *result, Error *error);
 
+/* A new result, which the arena owns. */
+strata_result *client_result(Arena *arena);
+
 /* `sample` is open, and `result` is the thread's own. A failure names its file. */
 typedef bool ClientBody(void *context, size_t entry, Sample *sample, strata_result *result,
                         Arena *scratch, Error *error);

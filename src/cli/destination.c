@@ -87,20 +87,34 @@ static bool may_replace(const char *path, Arena *arena) {
     return true;
 }
 
+/* No one means a folder by such a name. */
+static bool names_video(const char *path) {
+    static const char *const EXTENSIONS[] = {"mp4",  "m4v", "mov", "mkv",
+                                             "webm", "avi", "gif", "pgm"};
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        if (strchr(path, '.') && !strcasecmp(extension_of(path), EXTENSIONS[i]))
+            return !path_is_folder(path);
+    return false;
+}
+
 bool destination_claim(Destination destination, const Dataset *inputs,
                        const ClientSettings *settings, Arena *arena, Error *error) {
     static const FileKind PREDICTION = {"one of Strata's predictions", NULL, may_replace};
     const char *path = destination.path;
+    if (!inputs && (destination.kind == TO_FILE || names_video(path)))
+        return fail_usage(
+            error, "-o %s: a video's frames go to a folder, or with -o - down a pipe, as to ffmpeg",
+            path);
     if (destination.kind == TO_FOLDER) {
         transients_remove_abandoned(path, OF_THIS_HOST);
         return folder_make(path, arena, error);
     }
-    if (inputs->count + inputs->fault_count > 1)
+    if (inputs && inputs->count + inputs->fault_count > 1)
         return fail_usage(error,
                           "-o %s takes one photograph's file, and there are %zu: give a folder, as "
                           "in -o out/",
                           path, inputs->count + inputs->fault_count);
-    if (destination.kind == TO_STANDARD_OUTPUT)
+    if (!inputs || destination.kind == TO_STANDARD_OUTPUT)
         return true;
     if (!access(path, F_OK) && is_input(path, inputs, settings, arena))
         return fail(error, "%s: cannot write: it is an input: choose another name", path);

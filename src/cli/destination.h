@@ -13,7 +13,8 @@ typedef struct {
 bool destination_choose(const Task *task, const char *path, TextList lists, Arena *arena,
                         Destination *destination, WantedFiles *files, Error *error);
 
-/* Before any work: makes its folder, and checks that writing would lose nothing. */
+/* Before any work: makes its folder, and checks that writing would lose nothing. `inputs` is NULL
+ * for the frames of a video. */
 bool destination_claim(Destination destination, const Dataset *inputs,
                        const ClientSettings *settings, Arena *arena, Error *error);
 

@@ -3,9 +3,12 @@
 #include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
-#include "tasks/depth/levels.h"
+#include "cli/frames.h"
+#include "image/sequence.h"
+#include "tasks/depth/outputs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A 3D model's colours are seen up close. */
 enum { TEXTURE_PIXELS = 3000000 };
@@ -42,25 +45,36 @@ static bool choose_files(Predict *predict, Arena *arena, Error *error) {
     return true;
 }
 
-static bool write_output(const Predict *predict, const WantedFile *wanted, const Sample *sample,
-                         strata_result *result, Arena *scratch, Error *error) {
-    const Output *output = wanted->output;
+/* The result keeps the file, so a second call costs nothing. */
+static bool encode_output(const Predict *predict, const WantedFile *wanted, const Sample *sample,
+                          strata_result *result, Arena *scratch, Bytes *file, Error *error) {
+    const char *name = wanted->output->name;
     const char *path = destination_name(predict->destination, sample->key, wanted, scratch);
     strata_error cause;
-    Bytes file;
-    file.data =
-        strata_encode(result, arena_printf(scratch, "%s.%s", wanted->task->name, output->name),
-                      &file.size, &cause);
-    if (!file.data)
+    file->data = strata_encode(result, arena_printf(scratch, "%s.%s", wanted->task->name, name),
+                               &file->size, &cause);
+    if (!file->data)
         return fail(error, "%s: %s", path, cause.message);
-    if (!file.size)
-        return !wanted->is_required ||
-               fail(error, "%s: not written: this model's method gives no %s", path, output->name);
-    return destination_write(predict->destination, sample->key, wanted, file, scratch, error);
+    return file->size || !wanted->is_required ||
+           fail(error, "%s: not written: this model's method gives no %s", path, name);
 }
 
-static bool predict_sample(void *context, size_t entry, Sample *sample, strata_result *result,
-                           Arena *scratch, Error *error) {
+static bool write_outputs(const Predict *predict, const Sample *sample, strata_result *result,
+                          Arena *scratch, Error *error) {
+    bool written = true;
+    for (size_t i = 0; i < predict->files.count; i++) {
+        const WantedFile *wanted = &predict->files.items[i];
+        Bytes file;
+        if (!encode_output(predict, wanted, sample, result, scratch, &file, error) ||
+            (file.size &&
+             !destination_write(predict->destination, sample->key, wanted, file, scratch, error)))
+            written = false;
+    }
+    return written;
+}
+
+static bool answer_sample(void *context, size_t entry, Sample *sample, strata_result *result,
+                          Arena *scratch, Error *error) {
     (void)entry;
     const Predict *predict = context;
     strata_error cause;
@@ -73,11 +87,55 @@ static bool predict_sample(void *context, size_t entry, Sample *sample, strata_r
         say("strata: %s: masks that are empty or wholly covered by others get no layer; the JSON "
             "lists these %zu as `hidden`",
             sample->files[PART_PHOTO].name, hidden);
-    bool written = true;
-    for (size_t i = 0; i < predict->files.count; i++)
-        if (!write_output(predict, &predict->files.items[i], sample, result, scratch, error))
-            written = false;
-    return written;
+    return true;
+}
+
+static bool predict_sample(void *context, size_t entry, Sample *sample, strata_result *result,
+                           Arena *scratch, Error *error) {
+    return answer_sample(context, entry, sample, result, scratch, error) &&
+           write_outputs(context, sample, result, scratch, error);
+}
+
+/* Down a pipe the disparity is PGM, since the reader would only undo a PNG's compression. */
+static bool pipes_disparity(const Predict *predict) {
+    return predict->destination.kind == TO_STANDARD_OUTPUT &&
+           files_include(predict->files, "disparity");
+}
+
+static bool encode_frame(void *context, size_t entry, Sample *sample, strata_result *result,
+                         Arena *scratch, Error *error) {
+    (void)entry;
+    const Predict *predict = context;
+    for (size_t i = 0; !pipes_disparity(predict) && i < predict->files.count; i++)
+        if (!encode_output(predict, &predict->files.items[i], sample, result, scratch, &(Bytes){0},
+                           error))
+            return false;
+    return true;
+}
+
+static bool write_frame(void *context, size_t entry, Sample *sample, strata_result *result,
+                        Arena *scratch, Error *error) {
+    (void)entry;
+    const Predict *predict = context;
+    if (!pipes_disparity(predict))
+        return write_outputs(predict, sample, result, scratch, error);
+    const Answer *answer = result->answers;
+    Bytes file = disparity_pgm(answer->prediction.depth,
+                               depth_disparity_range(&answer->query, &answer->prediction), scratch);
+    return destination_write(predict->destination, sample->key, predict->files.items, file, scratch,
+                             error);
+}
+
+static bool predict_video(Predict *predict, const Arguments *arguments, Arena *arena,
+                          Error *error) {
+    if (predict->task != &DEPTH_TASK)
+        return fail_usage(error, "only `strata depth` reads standard input");
+    if (arguments->count > 1)
+        return fail_usage(error, "- must be the only INPUT");
+    return choose_files(predict, arena, error) &&
+           destination_claim(predict->destination, NULL, &predict->client, arena, error) &&
+           frames_run(&(FrameSteps){answer_sample, encode_frame, write_frame, predict}, arena,
+                      error);
 }
 
 static bool check_single(const Predict *predict, const Dataset *dataset, Error *error) {
@@ -156,13 +214,17 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
     };
     OptionGroup groups[] = {{NULL, options_of_task(options, task, arena), &predict},
                             {NULL, options_of_task(CLIENT_OPTIONS, task, arena), &predict.client}};
-    Command command = {arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
-                       arena_printf(arena,
-                                    "Finds %s. An INPUT is a photograph (" PHOTO_FORMATS
-                                    "), a folder or an archive.",
-                                    task->summary),
-                       arena_printf(arena, "strata %s photo.jpg -o out/", task->name), groups,
-                       COUNT_OF(groups)};
+    Command command = {
+        arena_printf(arena, "strata %s INPUT... -o DIR [OPTION]...", task->name),
+        arena_printf(
+            arena,
+            "Finds %s. An INPUT is a photograph (" PHOTO_FORMATS "), a folder or an archive.%s",
+            task->summary,
+            task == &DEPTH_TASK
+                ? " With - it is the frames of a video, as " SEQUENCE_FORMATS
+                  " pictures on standard input; -o - then gives each one's disparity as PGM."
+                : ""),
+        arena_printf(arena, "strata %s photo.jpg -o out/", task->name), groups, COUNT_OF(groups)};
     Arguments arguments;
     if (!options_parse(&command, argc, argv, arena, &arguments, error))
         return false;
@@ -174,5 +236,8 @@ bool command_predict(const Task *task, int argc, char **argv, Arena *arena, Erro
         return fail_usage(error, "no -o DIR to write into");
     if (predict.void_id != NO_VOID)
         predict.client.void_id = &predict.void_id;
+    for (size_t i = 0; i < arguments.count; i++)
+        if (!strcmp(arguments.words[i], "-"))
+            return predict_video(&predict, &arguments, arena, error);
     return predict_all(&predict, &arguments, arena, error);
 }

@@ -84,8 +84,8 @@ bool wrong_format(Bytes file, const char *wanted, Error *error) {
     if (!known)
         return file.size ? fail(error, "is not a %s image", wanted) : fail(error, "is empty");
     if (known->name == VIDEO)
-        return fail(error, "is a video: save its frames as PNG first, as with `ffmpeg -i VIDEO "
-                           "frame-%%06d.png`");
+        return fail(error, "is a video: pipe its frames, as in `ffmpeg -i VIDEO -f image2pipe -c:v "
+                           "ppm - | strata depth - -o out/`");
     return fail(error, "is %s, which is unsupported: it must be %s",
                 known->name ? known->name : FORMAT_NAMES[known->format].name, wanted);
 }

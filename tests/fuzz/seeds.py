@@ -75,6 +75,11 @@ PARSER_SEEDS = {
         *(b"P1 3 2 010 101", b"P2\n# note\n2 1 9\n0 9\n", b"P3 1 1 65535 1 2 300", b"P4 9 1\nab"),
         *(b"P5 2 1 1023\n\0\1\3\2", b"P6 1 2 255\nabcdef"),
     ],
+    "sequence": [
+        b"P5 2 1 255\nabP1 2 1 01",
+        b"\x89PNG\r\n\x1a\n\0\0\0\1IDATa1234\0\0\0\0IEND1234",
+        b"\xff\xd8\xff\xe1\0\4\xff\xd9\xff\xda\0\2a\xff\0\xff\xd0\xff\xff\xd9" * 2,
+    ],
     "notes": [json.dumps(NOTES).encode(encoding) for encoding in ("utf-8", "utf-16")],
     "masks": [
         json.dumps(COCO | {"annotations": COCO["annotations"][:3]}).encode(),

@@ -12,6 +12,7 @@
 #include "datasets/coco_truth.h"
 #include "datasets/import.h"
 #include "image/pnm.h"
+#include "image/sequence.h"
 #include "image/signature.h"
 #include "model/transformer/pretrained.h"
 #include "tasks/order/answer.h"
@@ -38,6 +39,15 @@ static bool fuzz_pnm(Bytes input, Arena *arena, Error *error) {
     if (!pnm_picture_bytes(input, &bytes, error) || !bytes || bytes > input.size)
         return image_format(input) == FORMAT_PNM && photo_decode(input, 0, arena, &photo, error);
     return photo_decode((Bytes){input.data, bytes}, 0, arena, &photo, error);
+}
+
+static bool fuzz_sequence(Bytes input, Arena *arena, Error *error) {
+    (void)arena;
+    for (size_t bytes; input.size;
+         input = (Bytes){(const char *)input.data + bytes, input.size - bytes})
+        if (!sequence_picture_bytes(input, &bytes, error) || !bytes || bytes > input.size)
+            return fail(error, "no whole picture");
+    return true;
 }
 
 static bool fuzz_notes(Bytes input, Arena *arena, Error *error) {
@@ -217,6 +227,7 @@ bool fuzz_run(const char *name, Bytes input) {
         {"model_file", fuzz_model_file},
         {"npy", fuzz_npy},
         {"pnm", fuzz_pnm},
+        {"sequence", fuzz_sequence},
         {"masks", fuzz_masks},
         {"notes", fuzz_notes},
         {"coco", fuzz_coco},

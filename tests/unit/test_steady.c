@@ -22,18 +22,21 @@ static Frame next_frame(VideoPast *past, size_t shot, int index, Arena *arena) {
     frame.truth = world_render(world, arena);
     Random random = {hash_mix(shot, (uint64_t)index)};
     double zoom = exp(random_between(&random, -0.06, 0.06));
-    double level = random_between(&random, -0.06, 0.06), tilt = random_between(&random, -0.06, 0.06);
+    double level = random_between(&random, -0.06, 0.06),
+           tilt = random_between(&random, -0.06, 0.06);
     frame.alone = plane_new(arena, WIDTH, HEIGHT);
     for (int i = 0; i < COUNT; i++)
-        frame.alone.values[i] = frame.truth.depth.values[i] *
-                                (float)(zoom * exp(level + tilt * (i % WIDTH / (double)WIDTH - 0.5)));
-    DepthExtra extra = {.camera = {zoom * world->focal, zoom * world->focal, .source = FOCAL_ESTIMATED}};
-    frame.steadied = (Prediction){
-        .json = json_keep(arena, json_object()),
-        .depth = {WIDTH, HEIGHT, NEW_COPY(arena, float, frame.alone.values, COUNT)},
-        .extra = &extra};
-    depth_steady(past, &(Query){.photo = frame.truth.photo, .width = WIDTH, .height = HEIGHT}, arena,
-                 &frame.steadied);
+        frame.alone.values[i] =
+            frame.truth.depth.values[i] *
+            (float)(zoom * exp(level + tilt * (i % WIDTH / (double)WIDTH - 0.5)));
+    DepthExtra extra = {
+        .camera = {zoom * world->focal, zoom * world->focal, .source = FOCAL_ESTIMATED}};
+    frame.steadied =
+        (Prediction){.json = json_keep(arena, json_object()),
+                     .depth = {WIDTH, HEIGHT, NEW_COPY(arena, float, frame.alone.values, COUNT)},
+                     .extra = &extra};
+    depth_steady(past, &(Query){.photo = frame.truth.photo, .width = WIDTH, .height = HEIGHT},
+                 arena, &frame.steadied);
     return frame;
 }
 
@@ -59,28 +62,37 @@ static void test_shots_are_steady_and_start_afresh(void **state) {
     for (size_t shot = 0; shot < 4; shot++) {
         Frame last = next_frame(past, shot, 0, *state);
         assert_memory_equal(last.alone.values, last.steadied.depth.values, COUNT * sizeof(float));
-        double shape_alone = 0, shape_steadied = 0;
+        double flicker_alone = 0, flicker_steadied = 0, shape_error = 0;
         for (int index = 1; index < FRAMES; index++) {
             Frame frame = next_frame(past, shot, index, *state);
             double scale = scale_error(&frame, frame.steadied.depth, *state);
             double scale_alone = scale_error(&frame, frame.alone, *state);
+            double last_scale = scale_error(&last, last.steadied.depth, *state);
+            double last_alone = scale_error(&last, last.alone, *state);
             assert_int_equal(past->shots, shot + 1);
             assert_near(focal_of(&frame), focal_of(&last), 0);
-            assert_near(scale, scale_error(&last, last.steadied.depth, *state), 0.02);
+            assert_near(scale, last_scale, 0.02);
             assert_near(scale, 0, 0.13); /* it keeps up with the camera's approach */
             for (int i = 0; i < COUNT; i++) {
-                assert_int_equal(isinf(frame.steadied.depth.values[i]), isinf(frame.alone.values[i]));
+                assert_int_equal(isinf(frame.steadied.depth.values[i]),
+                                 isinf(frame.alone.values[i]));
                 if (isinf(frame.alone.values[i]))
                     continue;
                 double error = log_error(&frame, frame.steadied.depth, i) - scale;
                 if (last.truth.segments.ids[i] == last.moving) /* no trail */
                     assert_near(error, 0, 0.06);
-                shape_steadied += fabs(error);
-                shape_alone += fabs(log_error(&frame, frame.alone, i) - scale_alone);
+                shape_error += fabs(error) / (COUNT * FRAMES);
+                if (isinf(last.alone.values[i]))
+                    continue;
+                flicker_steadied +=
+                    fabs(error - log_error(&last, last.steadied.depth, i) + last_scale);
+                flicker_alone += fabs(log_error(&frame, frame.alone, i) - scale_alone -
+                                      log_error(&last, last.alone, i) + last_alone);
             }
             last = frame;
         }
-        assert_true(shape_steadied < shape_alone);
+        assert_near(flicker_steadied / flicker_alone, 0, 0.6);
+        assert_near(shape_error, 0, 0.015); /* lag, and what is left of the tilt */
     }
 }
 

@@ -1,5 +1,6 @@
 #include "tasks/depth/levels.h"
 
+#include "base/buffer.h"
 #include "base/numeric.h"
 #include "image/png_write.h"
 #include "tasks/depth/method.h"
@@ -85,11 +86,25 @@ KERNEL static void fill_disparities(const void *context, size_t y, uint8_t *rest
     }
 }
 
+static Levels disparity_levels(Plane depth, DisparityRange range) {
+    return (Levels){depth, (float)(UINT16_MAX / (1 / range.near - 1 / range.far)),
+                    (float)(1 / range.far)};
+}
+
 Bytes disparity_png(Plane depth, DisparityRange range, Arena *arena) {
-    Levels levels = {depth, (float)(UINT16_MAX / (1 / range.near - 1 / range.far)),
-                     (float)(1 / range.far)};
+    Levels levels = disparity_levels(depth, range);
     return png_from_rows(
         &(PngRows){depth.width, depth.height, 2, fill_disparities, &levels, "disparity_range",
                    arena_printf(arena, "%.9g,%.9g", range.near, range.far), .is_prediction = true},
         arena);
+}
+
+Bytes disparity_pgm(Plane depth, DisparityRange range, Arena *arena) {
+    Levels levels = disparity_levels(depth, range);
+    Buffer file = {.arena = arena};
+    buffer_printf(&file, "P5\n%d %d\n%d\n", depth.width, depth.height, UINT16_MAX);
+    uint8_t *rows = buffer_extend(&file, 2 * PIXELS(depth));
+    for (size_t y = 0; y < (size_t)depth.height; y++)
+        fill_disparities(&levels, y, rows + 2 * y * depth.width);
+    return buffer_bytes(&file);
 }

@@ -1,4 +1,4 @@
-/* Depth as 16-bit PNGs. */
+/* Depth as 16-bit pictures. */
 #pragma once
 
 #include "tasks/task.h"
@@ -24,3 +24,4 @@ bool disparity_range_check(DisparityRange range, Error *error);
 DisparityRange disparity_range(DepthExtremes extremes);
 /* Even in inverse depth, from white at `near` to black at `far`. */
 Bytes disparity_png(Plane depth, DisparityRange range, Arena *arena);
+Bytes disparity_pgm(Plane depth, DisparityRange range, Arena *arena);

@@ -18,12 +18,17 @@ static bool encode_png(const Query *query, const Prediction *prediction, Arena *
     return true;
 }
 
+DisparityRange depth_disparity_range(const Query *query, const Prediction *prediction) {
+    const DepthExtra *extra = extra_of(prediction);
+    if (query->range.near)
+        return query->range;
+    return extra->shot_range.near ? extra->shot_range : disparity_range(extra->extremes);
+}
+
 static bool encode_disparity(const Query *query, const Prediction *prediction, Arena *arena,
                              Bytes *file, Error *error) {
     (void)error;
-    *file = disparity_png(
-        prediction->depth,
-        query->range.near ? query->range : disparity_range(extra_of(prediction)->extremes), arena);
+    *file = disparity_png(prediction->depth, depth_disparity_range(query, prediction), arena);
     return true;
 }
 

@@ -9,7 +9,11 @@ typedef struct {
     Camera camera; /* with a focal length */
     Facets facets;
     DepthExtremes extremes;
-    Bytes npy; /* the file within which the depth map lies, if any */
+    DisparityRange shot_range; /* of a video's frame; else zeros */
+    Bytes npy;                 /* the file within which the depth map lies, if any */
 } DepthExtra;
+
+/* The query's, else the shot's, else one that suits the map. */
+DisparityRange depth_disparity_range(const Query *query, const Prediction *prediction);
 
 extern const Output DEPTH_OUTPUTS[];

@@ -19,7 +19,7 @@ static const float FOLLOWED = 0.1F, LARGEST_STEP = 0.005F, LEASH = 0.5F;
 static const float KEPT = 0.75F, OTHER_DEPTH = 0.1F, OTHER_COLOUR = 30;
 /* A model's flicker may be larger, but it is smooth, while what moves has an outline. These are the
  * size, and the roughness, at which a change counts half towards the broad correction. */
-static const float LARGEST_FLICKER = 0.5F, ROUGH = 0.03F;
+static const float LARGEST_FLICKER = 0.5F, ROUGH = 0.03F, KEPT_BROAD = 0.88F;
 static const float NEAR_SIGMA = 1, BROAD_SIGMA = 3; /* in a thumbnail's pixels */
 /* With fewer textured blocks a frame is blank, as in a fade, and tells little of the scene. */
 enum { TELLING_BLOCKS = 8 };
@@ -141,7 +141,8 @@ static void follow_past(const VideoPast *past, const Frame *frame, Arena *arena,
     const float *broad = broad_part(excess, likeness, arena).values;
     for (size_t i = 0; i < THUMB_PIXELS; i++) {
         float own = excess.values[i] - broad[i];
-        excess.values[i] = KEPT * (broad[i] + likeness.values[i] * falloff(own / OTHER_DEPTH) * own);
+        excess.values[i] =
+            KEPT_BROAD * broad[i] + KEPT * likeness.values[i] * falloff(own / OTHER_DEPTH) * own;
     }
     correction->local = plane_blur(excess, 0.6F, arena);
 }
@@ -166,6 +167,21 @@ static void correct(Correction correction, Frame *frame, Facets facets, Plane de
     for (int region = 0; region < facets.count; region++)
         for (int axis = 0; axis < 3; axis++)
             facets.alpha[region][axis] /= factors.values[0];
+}
+
+/* It starts with room at both ends, and creeps only while the depths leave it or use little of it.
+ */
+static DisparityRange hold_range(VideoPast *past, bool is_afresh, DepthExtremes extremes) {
+    const double room = 1.25, least_use = 0.4, creep = 0.01;
+    DisparityRange own = disparity_range(extremes);
+    double white = 1 / own.near, black = 1 / own.far, span = past->white - past->black;
+    double step = is_afresh ? INFINITY : creep * span;
+    bool is_wasted = is_afresh || white - black < least_use * span;
+    if (is_wasted || white > past->white)
+        past->white += CLAMP(white * room - past->white, -step, step);
+    if (is_wasted || black < past->black)
+        past->black += CLAMP(black / room - past->black, -step, step);
+    return (DisparityRange){1 / past->white, 1 / past->black};
 }
 
 void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction *prediction) {
@@ -193,6 +209,7 @@ void depth_steady(VideoPast *past, const Query *query, Arena *arena, Prediction 
     memcpy(past->log_depth, frame->log_depth.values, sizeof past->log_depth);
     arena_rewind(arena, mark);
     extremes_update(&extra->extremes, prediction->depth);
+    extra->shot_range = hold_range(past, is_afresh, extra->extremes);
     json_object_update_new(prediction->json, json_pack("{s:f, s:o, s:I, s:I}", "depth_scale",
                                                        depth_png_scale(extra->extremes), "camera",
                                                        camera_json(extra->camera), "frame",

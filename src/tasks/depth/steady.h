@@ -8,9 +8,10 @@
 /* What is kept of the frames so far. It starts zeroed, and holds no pointers. */
 typedef struct {
     long long frames, shots;
-    int width, height; /* 0 makes the next frame begin a shot */
-    double focal;      /* the shot's estimate */
-    bool has_told; /* whether a frame of the shot was more than blank */
+    int width, height;   /* 0 makes the next frame begin a shot */
+    double focal;        /* the shot's estimate */
+    bool has_told;       /* whether a frame of the shot was more than blank */
+    double white, black; /* the disparity's range, in 1 / metres */
     Thumbnail thumbnail;
     float log_depth[THUMB_PIXELS]; /* as answered; infinite in the sky */
 } VideoPast;
