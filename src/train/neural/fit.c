@@ -144,7 +144,7 @@ static const bool *choose_scenes(const Job *job, FoldSet folds, const uint64_t *
 /* A fifth of a set is more than a score needs, so most of the held-out fold is fitted after all. */
 static const Origin *split_samples(Run *run) {
     const Job *job = run->fitting.job;
-    size_t wanted = CLAMP(job->total / 14, 16, 1024);
+    size_t wanted = CLAMP(job->total / 14, 16, 400);
     uint64_t *ids = NEW(job->arena, uint64_t, job->count);
     for (size_t i = 0; i < job->count; i++)
         ids[i] = job->origins[i].id;
