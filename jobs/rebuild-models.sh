@@ -1,7 +1,7 @@
 #!/bin/bash
 # Rebuilds the shipped models in share/.
 # Usage: jobs/rebuild-models.sh DATA [light|neural]   (default: both)
-# DATA is a folder with nyu-train.tar, scenes-train.tar and outdoor-train.tar.
+# DATA is a folder with the -train.tar of nyu, everyday, scenes and outdoor.
 # STRATA_LAUNCHER="mpirun -np 8" spreads the work. After a stop, the same command goes on.
 # shellcheck disable=SC2119
 set -euo pipefail
@@ -15,6 +15,7 @@ need_packages
 build_programs
 read -ra launcher <<<"${STRATA_LAUNCHER:-}"
 nyu=$data/nyu-train.tar scenes=$data/scenes-train.tar outdoor=$data/outdoor-train.tar
+everyday=$data/everyday-train.tar
 
 # synth NAME KIND COUNT SEED [OPTION]...
 synth() {
@@ -53,8 +54,20 @@ neural() {
     encoder=$(sed -n 's/^ENCODER = //p' "$build/Makefile")
     [[ -d $encoder ]] || encoder=$("$root/share/get-encoder" "$root/share/encoder.pin" "$build/share/hub")
 
-    synth wide scenes 600 61
-    train all all "$nyu" "$scenes" "$outdoor" wide.tar --occlusion --init "$encoder" --keep-adapters
+    synth wide scenes 480 61 --size 480x360
+    synth tall scenes 96 62 --size 360x480
+    synth strips scenes 72 63 --size 720x240
+    synth clutter clutter 480 64 --size 480x360
+    # NYU has the only measured depth of real things, so it counts twice.
+    train network all "$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" {wide,tall,strips,clutter}.tar \
+        --init "$encoder" --steps 3600 --keep-adapters
+
+    # What follows the network is fitted again, with flat shapes to show order by outline alone.
+    synth rooms scenes 240 5
+    synth things clutter 120 6
+    synth shapes shapes 250 5
+    train all all "$nyu" "$everyday" "$scenes" "$outdoor" {rooms,things,shapes}.tar --occlusion \
+        --init network.strata --frozen
 
     "$build/strata-adapters" split all.strata "$encoder" "$root/share/neural.adapters"
     build_programs

@@ -13,14 +13,17 @@ import time
 import numpy as np
 from measure import Figure
 from PIL import Image
-from support import evaluate, real, train
+from support import evaluate, real, shim, train
 
 SHIPPED = ("-m", os.environ["STRATA_MODEL"]) if "STRATA_MODEL" in os.environ else ()
 NYU = ("--protocol", "nyu")
 LOWER_IS_BETTER = {"rel", "points_log10", "false_sky"}
 # For each test set: its options, and each figure's floor and goal.
 TARGETS = {
-    "everyday": ((), {"points_order": (0.95, 0.975), "points_log10": (0.16, 0.11), "points_aligned": (0.79, 0.87)}),
+    "everyday": (
+        (),
+        {"points_order": (0.95, 0.975), "points_log10": (0.16, 0.11), "points_aligned": (0.79, 0.87)},
+    ),
     "nyu": (NYU, {"delta1": (0.84, 0.90), "rel": (0.13, 0.10), "false_sky": (0.001, None)}),
     "kitti": ((), {"delta1": (0.65, 0.88)}),
     "osd": ((), {"delta1": (0.65, 0.85), "jump_f1": (0.44, 0.60)}),
@@ -60,7 +63,9 @@ def samples_of(name, step=1):
 
 
 def middle_half(picture):
-    return picture.crop((picture.width // 4, picture.height // 4, 3 * picture.width // 4, 3 * picture.height // 4))
+    return picture.crop(
+        (picture.width // 4, picture.height // 4, 3 * picture.width // 4, 3 * picture.height // 4)
+    )
 
 
 def changed(scratch):
@@ -70,7 +75,11 @@ def changed(scratch):
         notes = json.loads(files["json"])
         centre = Image.new(depth.mode, depth.size)
         centre.paste(middle_half(depth), (depth.width // 4, depth.height // 4))
-        doubled = {"fx": 2 * notes["fx"], "fy": 2 * notes["fy"], "depth_scale": notes.get("depth_scale", 1000)}
+        doubled = {
+            "fx": 2 * notes["fx"],
+            "fy": 2 * notes["fy"],
+            "depth_scale": notes.get("depth_scale", 1000),
+        }
         for name, picture, truth, fields in (
             ("colour", photo, depth, notes),
             ("grey", photo.convert("L"), depth, notes),
@@ -82,9 +91,16 @@ def changed(scratch):
             truth.save(scratch / name / f"{key}.depth.png")
             kept = {field: fields[field] for field in ("fx", "fy", "depth_scale") if field in fields}
             (scratch / name / f"{key}.json").write_text(json.dumps(kept))
-    delta1 = {name: evaluate("depth", scratch / name, *SHIPPED)["delta1"] for name in ("colour", "grey", "middle", "zoom")}
-    yield Figure("shipped depth, nyu: delta1 lost in grey", delta1["colour"] - delta1["grey"], 0.02, 0.01, True)
-    yield Figure("shipped depth, nyu: delta1 lost in a 2x zoom", delta1["middle"] - delta1["zoom"], 0.06, 0.02, True)
+    delta1 = {
+        name: evaluate("depth", scratch / name, *SHIPPED)["delta1"]
+        for name in ("colour", "grey", "middle", "zoom")
+    }
+    yield Figure(
+        "shipped depth, nyu: delta1 lost in grey", delta1["colour"] - delta1["grey"], 0.02, 0.01, True
+    )
+    yield Figure(
+        "shipped depth, nyu: delta1 lost in a 2x zoom", delta1["middle"] - delta1["zoom"], 0.06, 0.02, True
+    )
 
 
 def write_samples(folder, samples):
@@ -109,7 +125,14 @@ def adapting(scratch):
     for title, data, floor in (("ten frames of osd", ten, 0.08), ("osd", real("osd-train"), 0.035)):
         model, took = adapted(scratch, data)
         found = evaluate("depth", real("osd-test"), "-m", model)
-        yield Figure(f"adapted to {title}: rel", found["rel"], floor, None, True, f"{took}; jump_f1 {found['jump_f1']:.2f}")
+        yield Figure(
+            f"adapted to {title}: rel",
+            found["rel"],
+            floor,
+            None,
+            True,
+            f"{took}; jump_f1 {found['jump_f1']:.2f}",
+        )
         lost = before - evaluate("depth", rooms, *NYU, "-m", model)["delta1"]
         yield Figure(f"adapted to {title}: delta1 lost on nyu", lost, None, 0.1, True)
 
@@ -117,27 +140,51 @@ def adapting(scratch):
 def streets(scratch):
     """KITTI has no training part here, so one of its benchmarks adapts and the others score."""
     frames = samples_of("kitti-test")
-    first = write_samples(scratch / "streets", {key: files for key, files in frames.items() if "object" in key})
-    rest = write_samples(scratch / "others", {key: files for key, files in frames.items() if "object" not in key})
+    first = write_samples(
+        scratch / "streets", {key: files for key, files in frames.items() if "object" in key}
+    )
+    rest = write_samples(
+        scratch / "others", {key: files for key, files in frames.items() if "object" not in key}
+    )
     model, took = adapted(scratch, first)
     before, after = (evaluate("depth", rest, *options)["rel"] for options in (SHIPPED, ("-m", model)))
     yield Figure("adapted to 23 frames of kitti: rel", after, before, None, True, took)
 
 
 def from_encoder(scratch, size, *options):
-    arguments = real("nyu-train"), "--init", os.environ[f"ENCODER_{size.upper()}"], *options
-    model = train("depth", *arguments, output=scratch / f"{size}.strata", ranks=2, threads=1)
-    return evaluate("depth", real("nyu-test"), *NYU, "-m", model)
+    """MODEL_SMALL or MODEL_BASE names the result of the same command, to score in its place."""
+    arguments = real("nyu-train"), "--init", os.environ[f"ENCODER_{size}"], *options
+    trained = os.environ.get(f"MODEL_{size}")
+    return trained or train("depth", *arguments, output=scratch / f"{size}.strata", ranks=2, threads=1)
+
+
+def lost_to_8_bits(scratch, model):
+    frames = samples_of("nyu-test", 4)
+    folder = write_samples(scratch / "rounding", frames)
+    photos = np.stack([np.array(Image.open(io.BytesIO(files["jpg"]))) for files in frames.values()])
+    depths, focal = np.zeros(photos.shape[:3], "f4"), 519.0
+    paths = os.fsencode(model), os.fsencode(os.environ["ENCODER_SMALL"])
+    assert shim("shim_unrounded_depths", *paths, photos, len(photos), 640, 480, focal, depths)
+    (scratch / "floats").mkdir()
+    for key, depth in zip(frames, depths, strict=True):
+        np.save(scratch / "floats" / f"{key}.pred.depth.npy", depth)
+    exact = evaluate("depth", folder, *NYU, "--predictions", scratch / "floats")["delta1"]
+    return exact - evaluate("depth", folder, *NYU, "-m", model, "--focal", focal)["delta1"]
 
 
 def small(scratch):
-    found = from_encoder(scratch, "small")
+    model = from_encoder(scratch, "SMALL", "--keep-adapters")
+    found = evaluate("depth", real("nyu-test"), *NYU, "-m", model)
     yield from rows("from dinov2-small, nyu", found, {"delta1": (0.87, 0.91), "rel": (0.118, 0.095)})
     yield from sigma_rows("from dinov2-small, nyu", found)
+    yield Figure(
+        "from dinov2-small, nyu: delta1 lost to 8 bits", lost_to_8_bits(scratch, model), 0.005, None, True
+    )
 
 
 def base(scratch):
-    yield from rows("from dinov2-base, nyu", from_encoder(scratch, "base", "--steps", 500), {"delta1": (0.89, 0.93)})
+    found = evaluate("depth", real("nyu-test"), *NYU, "-m", from_encoder(scratch, "BASE", "--steps", 500))
+    yield from rows("from dinov2-base, nyu", found, {"delta1": (0.89, 0.93)})
 
 
 def measure(scratch):

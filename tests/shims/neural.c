@@ -4,7 +4,8 @@
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "model/transformer/pretrained.h"
-#include "tasks/depth/method.h"
+#include "tasks/depth/enlarge.h"
+#include "tasks/depth/neural/maps.h"
 #include "train/neural/student.h"
 
 #include <omp.h>
@@ -77,6 +78,37 @@ double shim_depth_seconds(const char *path, const void *jpeg, int size, int thre
     }
     omp_set_num_threads(usual);
     return best;
+}
+
+/* The depth of `count` pictures of one size, end to end, from a model that kept its adapters, with
+ * the encoder in floats and never rounded to bytes. */
+double shim_unrounded_depths(const char *path, const char *folder, uint8_t *rgb, int count,
+                             int width, int height, double focal, float *depths) {
+    SCOPED Arena arena = {0};
+    Error error;
+    Section file, adapters;
+    NeuralModel model;
+    EncoderWeights weights;
+    Array kept = {ARRAY_F32, 1, {ANY_SIZE}, NULL};
+    if (!neural_model_read(path, &arena, &file, &model, &error) ||
+        !pretrained_read(folder, &arena, &weights, &error) ||
+        !section_find(file, "adapters", &adapters, &error) ||
+        !section_get(adapters, "weights", &kept, &error))
+        return 0;
+    adapters_merge(kept.data, &weights, &arena);
+    model.encoder = encoder_pack(&weights, PRECISION_FLOAT, &arena);
+    size_t pixels = (size_t)width * height;
+    ArenaMark mark = arena_mark(&arena);
+    for (int i = 0; i < count; i++, arena_rewind(&arena, mark)) {
+        Query query = {{width, height, rgb + 3 * pixels * i},
+                       width,
+                       height,
+                       .camera = {focal, focal, .source = FOCAL_OPTION}};
+        DepthEstimate estimate = neural_depth(neural_pass(&model, &query, &arena), &query);
+        memcpy(depths + pixels * i, depth_enlarge(&estimate, &query, &arena).values,
+               pixels * sizeof *depths);
+    }
+    return count;
 }
 
 /* Operations a second of one product, in bytes or in the CPU's real precision. With `narrows`, the
