@@ -19,6 +19,14 @@ static INLINE float decay(float x) {
 }
 
 static INLINE float quick_logistic(float log_odds) {
-    float odds = decay(MIN(fabsf(log_odds), 20));
+    /* The least of two floats by their bits, since gcc makes a branch of MIN here, and then leaves
+     * the loop scalar. */
+    enum { BITS_OF_20 = 0x41a00000 };
+    float size = fabsf(log_odds);
+    int32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits = MIN(bits, BITS_OF_20);
+    memcpy(&size, &bits, sizeof size);
+    float odds = decay(size);
     return (log_odds > 0 ? 1 : odds) / (1 + odds);
 }
