@@ -95,8 +95,8 @@ static int by_value(const void *a, const void *b) {
 }
 
 /* Theil and Sen's slope of the shifts along rows, as near 0 as its confidence interval allows, so
- * that a few blocks on a moving thing count for little. Columns would not do: the ground stretches twice
- * as fast down the picture as it comes nearer. */
+ * that a few blocks on a moving thing count for little. Columns would not do: the ground stretches
+ * twice as fast down the picture as it comes nearer. */
 static float looming_of(const float shifts[BLOCK_COUNT]) {
     enum { LEAST_PAIRS = 12 };
     float slopes[BLOCK_COUNT * BLOCK_COLUMNS / 2];
@@ -115,12 +115,15 @@ static float looming_of(const float shifts[BLOCK_COUNT]) {
 
 void motion_find(const Thumbnail *before, const Thumbnail *now, Motion *motion) {
     float exact_shifts[BLOCK_COUNT], found = 0;
+    int votes[SHIFTS][SHIFTS] = {0}, most_votes = 0;
+    motion->usual = (Shift){0};
     for (int block = 0; block < BLOCK_COUNT; block++) {
         Match match = match_block(before, now, block);
         bool is_found = now->is_textured[block] &&
                         (float)match.cost <= FOUND_COST * (float)now->contrast[block];
-        motion->shifts[block].x = match.x;
-        motion->shifts[block].y = match.y;
+        motion->shifts[block] = (Shift){match.x, match.y};
+        if (is_found && ++votes[match.y + MOTION_REACH][match.x + MOTION_REACH] > most_votes)
+            most_votes++, motion->usual = motion->shifts[block];
         exact_shifts[block] = is_found ? match.exact_x : NAN;
         found += (float)is_found;
     }
@@ -129,9 +132,25 @@ void motion_find(const Thumbnail *before, const Thumbnail *now, Motion *motion) 
     motion->looming = looming_of(exact_shifts);
 }
 
-int motion_origin(const Motion *motion, int x, int y) {
-    int block = block_of(x, y);
-    x += motion->shifts[block].x;
-    y += motion->shifts[block].y;
-    return x >= 0 && x < THUMB_WIDTH && y >= 0 && y < THUMB_HEIGHT ? y * THUMB_WIDTH + x : -1;
+static Origin origin_by(const Thumbnail *before, const Thumbnail *now, Shift shift, int x, int y) {
+    int column = x + shift.x, row = y + shift.y;
+    if (column < 0 || column >= THUMB_WIDTH || row < 0 || row >= THUMB_HEIGHT)
+        return (Origin){-1, 3 * UINT8_MAX};
+    Origin origin = {row * THUMB_WIDTH + column, 0};
+    for (int channel = 0; channel < 3; channel++)
+        origin.colour += abs(before->rgb[3 * origin.pixel + channel] -
+                             now->rgb[3 * (y * THUMB_WIDTH + x) + channel]);
+    return origin;
+}
+
+/* A block that follows a moving thing also holds background, which goes the usual way. */
+Origin motion_origin(const Thumbnail *before, const Thumbnail *now, const Motion *motion, int x,
+                     int y) {
+    const int noise = 6;
+    Shift shift = motion->shifts[block_of(x, y)];
+    Origin own = origin_by(before, now, shift, x, y);
+    if (abs(shift.x - motion->usual.x) <= 1 && abs(shift.y - motion->usual.y) <= 1)
+        return own;
+    Origin usual = origin_by(before, now, motion->usual, x, y);
+    return usual.colour <= own.colour + noise ? usual : own;
 }

@@ -28,14 +28,23 @@ typedef struct {
 void thumbnail_make(Image frame, const bool *ignored, Arena *scratch, Thumbnail *thumbnail);
 
 typedef struct {
-    struct {
-        int x, y;
-    } shifts[BLOCK_COUNT]; /* to where each block was before */
-    bool is_cut;           /* too little of either frame is in the other */
-    float looming;         /* ln of the factor by which things have grown */
+    int x, y;
+} Shift;
+
+typedef struct {
+    Shift shifts[BLOCK_COUNT]; /* to where each block was before */
+    Shift usual;               /* of most of the blocks that were found */
+    bool is_cut;               /* too little of either frame is in the other */
+    float looming;             /* ln of the factor by which things have grown */
 } Motion;
 
 void motion_find(const Thumbnail *before, const Thumbnail *now, Motion *motion);
 
-/* Where a thumbnail's pixel was before, as an index; -1 if outside the frame. */
-int motion_origin(const Motion *motion, int x, int y);
+typedef struct {
+    int pixel;  /* an index; -1 if outside the frame */
+    int colour; /* the difference, summed over the channels */
+} Origin;
+
+/* Where a thumbnail's pixel was before. */
+Origin motion_origin(const Thumbnail *before, const Thumbnail *now, const Motion *motion, int x,
+                     int y);

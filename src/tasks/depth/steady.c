@@ -8,7 +8,6 @@
 #include "tasks/depth/outputs.h"
 #include "tasks/median.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In ln(depth). Beyond what looming explains, the scale follows a share of the model's change, and
@@ -64,15 +63,14 @@ static void compare_with_past(const VideoPast *past, const Frame *frame, float *
                               float *likeness) {
     for (int y = 0, i = 0; y < THUMB_HEIGHT; y++)
         for (int x = 0; x < THUMB_WIDTH; x++, i++) {
-            int origin = motion_origin(&frame->motion, x, y), colour = 0;
+            Origin origin =
+                motion_origin(&past->thumbnail, &frame->thumbnail, &frame->motion, x, y);
             excess[i] = likeness[i] = 0;
-            if (origin < 0 || isinf(past->log_depth[origin]) || isinf(frame->log_depth.values[i]))
+            if (origin.pixel < 0 || isinf(past->log_depth[origin.pixel]) ||
+                isinf(frame->log_depth.values[i]))
                 continue;
-            for (int channel = 0; channel < 3; channel++)
-                colour += abs(past->thumbnail.rgb[3 * origin + channel] -
-                              frame->thumbnail.rgb[3 * i + channel]);
-            excess[i] = past->log_depth[origin] - frame->log_depth.values[i];
-            likeness[i] = falloff((float)colour / OTHER_COLOUR);
+            excess[i] = past->log_depth[origin.pixel] - frame->log_depth.values[i];
+            likeness[i] = falloff((float)origin.colour / OTHER_COLOUR);
         }
 }
 
