@@ -1,5 +1,6 @@
 /* Deflate (RFC 1951) for filtered rasters: Huffman codes and long runs, with no search for matches.
- * On depth maps that is several times as fast as libdeflate's first level, and about as small. */
+ * On depth maps that is three to five times as fast as libdeflate's first level, for twice the
+ * bytes. */
 #pragma once
 
 #include "base/arena.h"

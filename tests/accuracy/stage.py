@@ -24,13 +24,26 @@ def assess(title, scratch, sets, options, floor=None, goal=None):
         yield Figure(f"{title}: across folds, {name}, %", 100 * share)
 
 
+def neural(scratch):
+    options = "--method", "neural", "--cache", scratch / "descriptors"
+    yield from assess("stage, neural", scratch, SETS, options, 65, 74)
+    for label, floor in ("category", 94), ("kind", 98):
+        title = f"stage, neural, --label {label}"
+        yield from assess(title, scratch, ("scenes",), (*options, "--label", label), floor)
+
+
 def measure(scratch):
+    yield from neural(scratch)
     for method, floor in (("svm", 49), ("knn", 47)):
         yield from assess(f"stage, {method} on GIST", scratch, SETS, ("--method", method), floor)
-    yield from assess("stage", scratch, SETS, light("stage"), 59.5, 63)
+    yield from assess("stage, fisher", scratch, SETS, light("stage"), 59.5, 63)
     for label, floor in (("category", 92), ("kind", 97.5)):
         yield from assess(
-            f"stage --label {label}", scratch, ("scenes",), (*light("stage"), "--label", label), floor
+            f"stage, fisher, --label {label}",
+            scratch,
+            ("scenes",),
+            (*light("stage"), "--label", label),
+            floor,
         )
 
 
