@@ -8,6 +8,7 @@ const char *const SCALE_PROBE_NAMES[] = {"correction", "spread", "kind"};
 typedef struct {
     NeuralModel neural;
     Linear probes[SCALE_PROBES];
+    double offset; /* of every level */
 } ScaleProbes;
 
 bool scale_neural_load(Section model, Arena *arena, const void **state, ClassNames *classes,
@@ -15,7 +16,8 @@ bool scale_neural_load(Section model, Arena *arena, const void **state, ClassNam
     (void)classes;
     ScaleProbes *loaded = NEW(arena, ScaleProbes, 1);
     *state = loaded;
-    if (!neural_load(model, arena, &loaded->neural, error))
+    if (!neural_load(model, arena, &loaded->neural, error) ||
+        !json_fields(model.json, error, "{s:F}", "offset", &loaded->offset))
         return false;
     Section part;
     for (int i = 0; i < SCALE_PROBES; i++)
@@ -34,7 +36,8 @@ SceneEstimate scale_neural_estimate(const void *state, const Query *query, Arena
     float scores[SCALE_PROBES];
     for (int i = 0; i < SCALE_PROBES; i++)
         linear_predict(&model->probes[i], descriptor, 1, &scores[i]);
-    return (SceneEstimate){.level = map.level + scores[PROBE_CORRECTION],
+    return (SceneEstimate){.level =
+                               map.level + model->offset + map.sigma * scores[PROBE_CORRECTION],
                            .sigma = map.sigma * exp((double)scores[PROBE_SPREAD]),
                            .natural = 1 / (1 + exp((double)-scores[PROBE_KIND])),
                            .follows_lens = true,

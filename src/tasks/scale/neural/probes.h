@@ -4,7 +4,8 @@
 
 #include "tasks/scene/method.h"
 
-/* What is added to the map's level; ln(sigma / the map's sigma); the log odds of natural. */
+/* What is added to the map's level, in its sigmas, so that a map that is sure stays as it is;
+ * ln(sigma / the map's sigma); the log odds of natural. */
 enum { PROBE_CORRECTION, PROBE_SPREAD, PROBE_KIND, SCALE_PROBES };
 extern const char *const SCALE_PROBE_NAMES[SCALE_PROBES];
 

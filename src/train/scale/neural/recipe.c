@@ -5,7 +5,7 @@
 #include "train/scale/truth.h"
 #include "train/scene/neural/probe.h"
 
-static const double CORRECTION_PENALTIES[] = {0.1, 0.5, 2.5, 12, 1e4}, SPREAD_PENALTIES[] = {3, 30},
+static const double CORRECTION_PENALTIES[] = {0.3, 1.5, 8, 1e4}, SPREAD_PENALTIES[] = {3, 30},
                     KIND_PENALTY = 1;
 /* Errors over sigma are counted in bins of ln(ratio), from -8 to 8. */
 enum { RATIO_STEPS = 32, RATIO_BINS = 16 * RATIO_STEPS };
@@ -17,6 +17,7 @@ typedef struct {
     float *targets, *weights; /* of the probe in hand */
     SceneEstimate *estimates; /* out of fold */
     Linear probes[SCALE_PROBES];
+    double offset;
 } Fit;
 
 bool scale_neural_can_use(const void *settings, const Sample *sample) {
@@ -56,14 +57,42 @@ static const double *fit_probe(Fit *fit, int which, const double *penalties, siz
     return probe.out_of_fold;
 }
 
+static double residual_of(const Fit *fit, size_t sample) {
+    return fit->data.truths.items[sample].level - fit->data.maps[sample].level - fit->offset;
+}
+
+/* The mean residual, weighted by the maps' precision. */
+static double usual_residual(const Fit *fit) {
+    const Job *job = fit->job;
+    double *terms = NEW(fit->bulk, double, job->count),
+           *weights = NEW(fit->bulk, double, job->count);
+    for (size_t i = 0; i < job->count; i++) {
+        weights[i] = isnan(residual_of(fit, i)) ? NAN : 1 / square(fit->data.maps[i].sigma);
+        terms[i] = weights[i] * residual_of(fit, i);
+    }
+    double total = job_mean(job, terms, TRAINING_FOLDS);
+    return total / job_mean(job, weights, TRAINING_FOLDS);
+}
+
 static bool fit_correction(Fit *fit, Error *error) {
-    for (size_t i = 0; i < fit->job->count; i++)
-        set_target(fit, i, fit->data.truths.items[i].level - fit->data.maps[i].level);
+    Job *job = fit->job;
+    const MapSummary *maps = fit->data.maps;
+    fit->offset = usual_residual(fit);
+    double *sizes = NEW(fit->bulk, double, job->count);
+    for (size_t i = 0; i < job->count; i++)
+        sizes[i] = fabs(residual_of(fit, i)) / maps[i].sigma;
+    double unit = 1 + job_mean(job, sizes, TRAINING_FOLDS); /* keeps the targets in range */
+    for (size_t i = 0; i < job->count; i++)
+        set_target(fit, i, residual_of(fit, i) / maps[i].sigma / unit);
     const double *scores = fit_probe(fit, PROBE_CORRECTION, CORRECTION_PENALTIES,
                                      COUNT_OF(CORRECTION_PENALTIES), error);
-    for (size_t i = 0; scores && i < fit->job->count; i++)
-        fit->estimates[i].level = fit->data.maps[i].level + scores[i];
-    return scores != NULL;
+    if (!scores)
+        return false;
+    for (size_t i = 0; i < job->count; i++)
+        fit->estimates[i].level = maps[i].level + fit->offset + maps[i].sigma * unit * scores[i];
+    fit->probes[PROBE_CORRECTION] =
+        linear_rescaled(&fit->probes[PROBE_CORRECTION], unit, 0, job->arena);
+    return true;
 }
 
 /* In the map's sigmas. */
@@ -140,6 +169,7 @@ bool scale_neural_finish(Job *job, const void *settings, Section section, Error 
     if (!scale_save_truth(job, &fit.data.truths, section, error) || !fit_correction(&fit, error) ||
         !fit_spread(&fit, error) || !fit_kind(&fit, error))
         return false;
+    section_set(section, "{s:f}", "offset", fit.offset);
     for (int i = 0; i < SCALE_PROBES; i++)
         linear_save(&fit.probes[i], section_add(section, SCALE_PROBE_NAMES[i]));
     scale_score_held_out(job, &fit.data.truths, fit.estimates);

@@ -19,7 +19,8 @@ typedef struct {
 
 #define PROBE_INIT_OPTION(place)                                                                   \
     {                                                                                              \
-        "init", "MODEL", "use this neural model as it is (default: the shipped model)",            \
+        "init", "PATH",                                                                            \
+            "use this neural model or encoder's folder as it is (default: the shipped model)",     \
             OPTION_TEXT, .offset = (place)                                                         \
     }
 
