@@ -445,3 +445,10 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
     error = read_sample(tmp_path, {"a.jpg": JPEG, "a.seg.png": encoded(MASK), name: content})["error"]
     place, _, rest = error.partition(": ")
     assert place == str(tmp_path / name) and cause in rest
+
+
+def test_far_objects_of_a_pixel_each_are_not_the_specks_of_a_jpeg(tmp_path):
+    mask = np.repeat(np.uint8([[1], [2]]), 24, axis=0).repeat(64, axis=1)
+    mask[24, 4:60:7] = range(3, 11)
+    write_set(tmp_path, {"a.png": encoded(picture(0, 64, 48)), "a.seg.png": encoded(mask)})
+    assert "1 sound sample" in run("strata-data", "check", tmp_path).stdout

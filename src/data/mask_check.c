@@ -104,9 +104,11 @@ static bool is_smoothed(const MaskCounts *counts) {
            (double)counts->blends.pixels > least_share * (double)counts->changes;
 }
 
-/* JPEG leaves a speck at 0.25 to 0.6 of the changes around a curve. Hand-drawn masks reach 0.1. */
+/* JPEG leaves a speck at 0.25 to 0.6 of the changes around a curve. Hand-drawn masks reach 0.1. A
+ * few specks are far objects, however few the changes are, as under a level horizon. */
 static bool is_speckled(const MaskCounts *counts) {
-    return counts->specks.values >= FEW_VALUES &&
+    enum { FEW_SPECKS = 32 };
+    return counts->specks.values >= FEW_VALUES && counts->specks.pixels >= FEW_SPECKS &&
            (double)counts->specks.pixels > 0.2 * (double)counts->changes;
 }
 
