@@ -59,5 +59,9 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 AC_ARG_VAR([PYTHON], [Python for the tests and benchmarks])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
 
+# The loader looks in no private prefix, nor in /usr/local until ldconfig has run.
+AS_CASE([$prefix], [/usr | /usr/ | /], [], [RUN_PATH_FLAGS='-Wl,-rpath,${libdir}'])
+AC_SUBST([RUN_PATH_FLAGS])
+
 AC_CONFIG_FILES([Makefile strata.pc:src/api/strata.pc.in])
 AC_OUTPUT

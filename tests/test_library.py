@@ -1,6 +1,5 @@
 """libstrata, as a program that embeds it sees it."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -54,13 +53,8 @@ def test_a_host_s_decimal_commas_change_no_file(tmp_path, monkeypatch):
 def test_the_docs_example_builds_against_the_installed_library(scenes, tmp_path):
     make("install", tmp_path)
     (package,) = tmp_path.rglob("strata.pc")
-    settings = {
-        **os.environ,
-        "PKG_CONFIG_PATH": str(package.parent),
-        "PKG_CONFIG_SYSROOT_DIR": str(tmp_path),
-        "LD_LIBRARY_PATH": str(package.parent.parent),
-    }
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "strata"], env=settings, text=True)
+    prefix = f"--define-variable=prefix={package.parents[2]}"  # private: the loader knows nothing of it
+    flags = subprocess.check_output(["pkg-config", prefix, "--cflags", "--libs", package], text=True)
     makefile = (BUILD / "Makefile").read_text()
     compiler = " ".join(re.search(rf"^{name} = (.*)", makefile, re.MULTILINE)[1] for name in ("CC", "CFLAGS"))
     (tmp_path / "example.c").write_text((ROOT / "docs/library.md").read_text().split("```")[1][1:])
@@ -73,7 +67,7 @@ def test_the_docs_example_builds_against_the_installed_library(scenes, tmp_path)
 
     def example(model):
         pixels = (tmp_path / "photo.ppm").read_bytes()
-        return subprocess.run([tmp_path / "example", model], input=pixels, env=settings, capture_output=True)
+        return subprocess.run([tmp_path / "example", model], input=pixels, capture_output=True)
 
     done = example(next(tmp_path.rglob("depth.strata")))
     run("strata", "depth", tmp_path / "photo.png", *LIGHT_MODEL, "-o", tmp_path, "--write", "npy,glb")

@@ -93,6 +93,10 @@ strata_model *strata_model_installed(const char *task, strata_error *error) {
     return api_model((ModelSource){.task = task}, error);
 }
 
+strata_model *strata_model_shipped(const char *folder, const char *task, strata_error *error) {
+    return api_model((ModelSource){.task = task, .folder = folder}, error);
+}
+
 strata_model *strata_model_light(const char *task, strata_error *error) {
     return api_model((ModelSource){.task = task, .is_light = true}, error);
 }

@@ -1,5 +1,6 @@
 #include "api/handles.h"
 
+#include "api/photo.h"
 #include "base/input_limits.h"
 #include "image/png_write.h"
 #include "tasks/depth/levels.h"
@@ -20,6 +21,14 @@ void strata_result_free(strata_result *result) {
     arena_free(&result->arena);
     arena_free(&result->shared);
     free(result);
+}
+
+void strata_result_swap_workspace(strata_result *result, strata_result *other) {
+    if (!result || !other)
+        return;
+    Arena own = result->shared;
+    result->shared = other->shared;
+    other->shared = own;
 }
 
 void strata_result_set_tokens(strata_result *result, int tokens) {
@@ -109,7 +118,8 @@ static bool make_query(const Predicting *call, TaskSet tasks, Query *query, Erro
         return fail(error, "the number of tokens, %d, is not from %d to %d", result->tokens,
                     LEAST_TOKENS, LIMIT_TOKENS);
     bool takes_segments = tasks_take_segments(tasks);
-    if (!api_query(takes_segments, call->image, call->options, &result->arena, query, error))
+    if (!api_check_pinhole(tasks, call->options, error) ||
+        !api_query(takes_segments, call->image, call->options, &result->arena, query, error))
         return false;
     query->tokens = result->tokens;
     query->range = result->range;

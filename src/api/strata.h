@@ -26,6 +26,9 @@ const char *strata_version(void);
  * model is the neural one, or the light one where the build could not make that. */
 strata_model *strata_model_installed(const char *task, strata_error *error);
 strata_model *strata_model_light(const char *task, strata_error *error);
+/* As strata_model_installed, for a program that brings the shipped models in a folder of its own.
+ */
+strata_model *strata_model_shipped(const char *folder, const char *task, strata_error *error);
 strata_model *strata_model_open(const char *path, strata_error *error);
 strata_model *strata_model_from_memory(const void *data, size_t size, strata_error *error);
 const char *strata_model_task(const strata_model *model); /* "all" if it answers several */
@@ -70,9 +73,36 @@ typedef struct {
     const char *focal_source; /* for the JSON: "json" or "exif", if not the caller's own choice */
 } strata_options;
 
+/* Reads photographs' files, in the formats that `strata` does. It sets `image` to the upright
+ * pixels, which last until the photo's next reading, and in `options` the size and whatever of the
+ * camera is still zero. So clear those between files. Where the format allows, it saves time with a
+ * smaller copy of at least `least_pixels`; 0 asks for the full size. */
+typedef struct strata_photo strata_photo;
+strata_photo *strata_photo_new(void); /* NULL when memory runs out */
+bool strata_photo_open(strata_photo *photo, const char *path, size_t least_pixels,
+                       strata_image *image, strata_options *options, strata_error *error);
+bool strata_photo_decode(strata_photo *photo, const void *data, size_t size, size_t least_pixels,
+                         strata_image *image, strata_options *options, strata_error *error);
+void strata_photo_free(strata_photo *photo);
+/* The `least_pixels` that the model can use. `tokens` is as for strata_result_set_tokens. */
+size_t strata_pixels_needed(const strata_model *model, int tokens);
+
+/* These set the focal length in `options`. A view is that of the picture between any black bars:
+ * horizontal, or as a 35 mm equivalent, with the other 0. A block of EXIF counts only if there is
+ * no focal length yet, and its own suits the image. */
+bool strata_focal_from_view(const strata_image *image, double degrees, double millimetres,
+                            strata_options *options, strata_error *error);
+bool strata_focal_from_exif(const strata_image *image, const void *exif, size_t size,
+                            strata_options *options, strata_error *error);
+
 /* A result keeps its memory from one prediction to the next. NULL when memory runs out. */
 strata_result *strata_result_new(void);
 void strata_result_free(strata_result *result);
+
+/* Most of that memory is workspace, which the answers do not need. A program that keeps many
+ * results can lend each the workspace of one spare result, by a swap before its prediction and one
+ * after. */
+void strata_result_swap_workspace(strata_result *result, strata_result *other);
 
 /* How many patches a neural model divides this result's photographs into: more give more detail for
  * more time. From 16 to 4096, which prediction checks; 0 is the model's own number. */
@@ -136,6 +166,15 @@ bool strata_result_set_range(strata_result *result, double nearest, double farth
  * several tasks have one of that name, say whose: "depth.json". */
 const void *strata_encode(strata_result *result, const char *output, size_t *size,
                           strata_error *error);
+
+typedef struct {
+    double fx, fy, cx, cy;
+} strata_camera;
+
+/* Writes x, y and z for each pixel that has a surface, row by row, and returns how many there are.
+ * `points` has room for every pixel. As in "ply", the camera looks along -z, and y is up. */
+size_t strata_points(const float *depth, int width, int height, const strata_camera *camera,
+                     float *points);
 
 #ifdef __cplusplus
 }

@@ -15,4 +15,9 @@ enum {
     LIMIT_ENCODER_BYTES = 2000 * 1000 * 1000,
     LEAST_TOKENS = 16,
     LIMIT_TOKENS = 4096,
+    /* These shut out values that are plainly in another unit. */
+    LEAST_VIEW_DEGREES = 4,
+    LIMIT_VIEW_DEGREES = 150,
+    LEAST_FOCAL_35MM = 9,
+    LIMIT_FOCAL_35MM = 1200,
 };

@@ -1,15 +1,13 @@
 #include "cli/client.h"
 
+#include "api/photo.h"
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/progress.h"
 #include "data/mask_files.h"
 #include "data/names.h"
 #include "data/visit.h"
-#include "image/bars.h"
-#include "tasks/neural/pass.h"
 
-#include <float.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -23,25 +21,6 @@ bool client_prepare(const Task *task, const ClientSettings *settings, Arena *are
         return fail_usage(error, "give only one of --focal, --focal-35mm and --fov");
     *model = client_open(settings->model_path, task, arena, error);
     return *model;
-}
-
-/* A view is that of the picture, without any bars. */
-static void choose_camera(const ClientSettings *settings, const Sample *sample, Cutout photo,
-                          strata_options *options) {
-    double focal = settings->focal;
-    Picture picture = picture_find(photo, (Size){sample->width, sample->height});
-    if (settings->focal_35mm)
-        focal = focal_from_35mm(settings->focal_35mm, picture.width, picture.height);
-    if (settings->field_of_view)
-        focal = picture.width / 2.0 / tan(settings->field_of_view * M_PI / 360);
-    Camera camera = sample->camera;
-    options->fx = focal ? focal : camera.fx;
-    options->fy = focal ? focal : camera.fy;
-    /* To the library 0 means the middle. */
-    options->cx = camera.cx ? camera.cx : DBL_MIN;
-    options->cy = camera.cy ? camera.cy : DBL_MIN;
-    if (!focal)
-        options->focal_source = camera.source == FOCAL_EXIF ? "exif" : "json";
 }
 
 typedef struct {
@@ -76,33 +55,20 @@ static bool read_masks(const ClientSettings *settings, const Sample *sample, Are
            sample_segments(sample, arena, &given->labels, error);
 }
 
-/* A neural model's tasks all get one copy, so each answers alone as it does among the others. */
-static size_t least_pixels(const strata_model *model, const ClientSettings *settings) {
-    const LoadedTask *first = model->tasks.items;
-    bool is_shared = model->tasks.count > 1 || section_has(section_root(first->section), "encoder");
-    return MAX(MAX((is_shared ? &ALL_TASKS : first->task)->least_pixels, settings->least_pixels),
-               (size_t)settings->tokens * PIXELS_PER_TOKEN * PIXELS_PER_TOKEN);
-}
-
 bool client_predict(const strata_model *model, const ClientSettings *settings, const Sample *sample,
                     Arena *scratch, strata_result *result, Error *error) {
-    strata_options options = {.width = sample->width,
-                              .height = sample->height,
+    strata_options options = {.fx = settings->focal,
                               .detail = settings->detail,
                               .object_size = settings->object_size,
                               .anchors = settings->anchors.items,
                               .anchor_count = settings->anchors.count,
                               .uncertainty = settings->uncertainty};
     TaskSet tasks = settings->tasks ? settings->tasks : tasks_loaded(model->tasks);
-    Cutout photo;
-    if (!sample_cutout(sample, least_pixels(model, settings), scratch, &photo, error))
+    size_t least_pixels =
+        MAX(strata_pixels_needed(model, settings->tokens), settings->least_pixels);
+    strata_image image;
+    if (!api_take_sample(sample, least_pixels, scratch, &image, &options, error))
         return false;
-    choose_camera(settings, sample, photo, &options);
-    if (sample->panorama && !options.fx && tasks_take_camera(tasks))
-        return fail(error,
-                    "%s: is a panorama, by its XMP, and no pinhole camera describes one: cut an "
-                    "ordinary view out of it, or give --fov if it is one already",
-                    sample->files[PART_PHOTO].name);
     GivenMasks given = {0};
     if (tasks_take_segments(tasks) && !settings->finds_segments &&
         !read_masks(settings, sample, scratch, &given, error))
@@ -111,15 +77,13 @@ bool client_predict(const strata_model *model, const ClientSettings *settings, c
     /* The notes know nothing of the ids that objects get. */
     options.void_id =
         settings->void_id || given.objects ? settings->void_id : &sample->notes.void_id;
-    strata_image image = {photo.image.rgb, photo.image.width, photo.image.height, 0, STRATA_RGB};
-    if (photo.visible.values) {
-        image.pixels = cutout_rgba(photo, scratch);
-        image.format = STRATA_RGBA_CUTOUT;
-    }
     strata_result_set_tokens(result, settings->tokens);
     result->tasks = tasks;
     strata_error cause;
-    return strata_predict_masks(model, &image, given.objects, &options, result, &cause) ||
+    bool has_view = settings->field_of_view || settings->focal_35mm;
+    return ((!has_view || strata_focal_from_view(&image, settings->field_of_view,
+                                                 settings->focal_35mm, &options, &cause)) &&
+            strata_predict_masks(model, &image, given.objects, &options, result, &cause)) ||
            fail(error, "%s: %s", sample->files[PART_PHOTO].name, cause.message);
 }
 

@@ -31,8 +31,6 @@ extern const TaskOption CLIENT_OPTIONS[];
 
 /* All of them for a NULL task, or for ALL_TASKS. */
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena);
-/* Whether --focal and its like apply to any of them. */
-bool tasks_take_camera(TaskSet tasks);
 
 /* Checks the settings, and opens their model. */
 bool client_prepare(const Task *task, const ClientSettings *settings, Arena *arena,

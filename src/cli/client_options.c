@@ -44,11 +44,11 @@ const TaskOption CLIENT_OPTIONS[] = {
      {"focal", "PIXELS", "the focal length (default: from the sample's JSON, EXIF or the model)",
       OPTION_REAL, FIELD(focal), 1, 1e7}},
     {"depth scale",
-     {"focal-35mm", "MM", "the same as a 35 mm equivalent", OPTION_REAL, FIELD(focal_35mm), 9,
-      1200}},
+     {"focal-35mm", "MM", "the same as a 35 mm equivalent", OPTION_REAL, FIELD(focal_35mm),
+      LEAST_FOCAL_35MM, LIMIT_FOCAL_35MM}},
     {"depth scale",
      {"fov", "DEGREES", "the same as a horizontal field of view", OPTION_REAL, FIELD(field_of_view),
-      4, 150}},
+      LEAST_VIEW_DEGREES, LIMIT_VIEW_DEGREES}},
     {"depth",
      {"anchor", "X,Y,METRES", "fit the result to a known depth at a pixel; may be repeated",
       OPTION_CUSTOM, .accumulates = true, .parse = parse_anchor}},
@@ -60,16 +60,6 @@ const TaskOption CLIENT_OPTIONS[] = {
 
 static bool applies(const TaskOption *row, const Task *task) {
     return !task || task == &ALL_TASKS || !row->tasks || strstr(row->tasks, task->name);
-}
-
-bool tasks_take_camera(TaskSet tasks) {
-    const TaskOption *row = CLIENT_OPTIONS;
-    while (row->option.offset != offsetof(ClientSettings, focal))
-        row++;
-    for (const Task *const *task = TASKS; *task; task++)
-        if (tasks & task_set(*task) && applies(row, *task))
-            return true;
-    return false;
 }
 
 const Option *options_of_task(const TaskOption *table, const Task *task, Arena *arena) {

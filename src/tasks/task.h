@@ -15,7 +15,7 @@ typedef struct {
 } DisparityRange;
 
 /* What the tasks that are asked about one photograph share, so that each step runs once. It starts
- * zeroed but for its arena, which no method rewinds. */
+ * zeroed but for its arena, which no method rewinds, and into which no Prediction points. */
 typedef struct {
     Arena *arena;
     struct NeuralPass *pass;
@@ -100,7 +100,7 @@ typedef struct {
     bool (*load)(Section model, Arena *arena, const void **predictor, Error *error);
     /* The photograph may be decoded smaller, down to this many pixels. */
     size_t least_pixels;
-    bool takes_segments;
+    bool takes_segments, takes_camera;
     MapUse map_use;
     Answerer *predict;
     /* Optional. Brings `json` and `extra` from the picture to the frame, where the maps already

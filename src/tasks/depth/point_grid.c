@@ -14,17 +14,12 @@ PointGrid point_grid_new(Plane depth, Camera camera, size_t most_points, Arena *
     Size size = size_within(depth.width, depth.height, most_points);
     PointGrid grid = {size.width, size.height, spread_evenly(size.width, depth.width, arena),
                       spread_evenly(size.height, depth.height, arena),
-                      NEW_ZERO(arena, SpacePoint, PIXELS(size))};
+                      NEW(arena, SpacePoint, PIXELS(size))};
     for (int y = 0; y < grid.height; y++) {
         const float *row = depth.values + (size_t)grid.rows[y] * depth.width;
-        double up = (camera.cy - grid.rows[y]) / camera.fy;
-        for (int x = 0; x < grid.width; x++) {
-            float metres = row[grid.columns[x]];
-            double right = (grid.columns[x] - camera.cx) / camera.fx;
-            SpacePoint point = {(float)(right * metres), (float)(up * metres), -metres};
-            if (metres > 0 && isfinite(point.x + point.y + point.z))
-                grid.points[(size_t)y * grid.width + x] = point;
-        }
+        for (int x = 0; x < grid.width; x++)
+            grid.points[(size_t)y * grid.width + x] =
+                point_at(camera, grid.columns[x], grid.rows[y], row[grid.columns[x]]);
     }
     return grid;
 }

@@ -4,11 +4,20 @@
 
 #include "data/sample.h"
 
+#include <math.h>
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the 3D files are written as in memory");
 
 typedef struct {
     float x, y, z;
 } SpacePoint;
+
+/* Zeroed where there is no surface. */
+static inline SpacePoint point_at(Camera camera, int x, int y, float metres) {
+    double right = (x - camera.cx) / camera.fx, up = (camera.cy - y) / camera.fy;
+    SpacePoint point = {(float)(right * metres), (float)(up * metres), -metres};
+    return metres > 0 && isfinite(point.x + point.y + point.z) ? point : (SpacePoint){0};
+}
 
 /* The arena owns the arrays. */
 typedef struct {

@@ -46,7 +46,10 @@ static Plane enlarge_sigma(Plane sigma, const Query *query, Arena *arena) {
     const float least = 1e-3f;
     for (size_t i = 0; i < PIXELS(sigma); i++)
         sigma.values[i] = MAX(sigma.values[i], least);
-    return plane_resize(sigma, query->width, query->height, arena);
+    Plane large = plane_resize(sigma, query->width, query->height, arena);
+    if (large.values == sigma.values) /* which may be the shared work's */
+        large.values = NEW_COPY(arena, float, sigma.values, PIXELS(sigma));
+    return large;
 }
 
 static bool predict(const void *opaque, const Query *given, Arena *arena, Prediction *prediction,
@@ -125,6 +128,7 @@ const Task DEPTH_TASK = {
     .summary = "metres at every pixel; planes; a 3D model",
     .load = load,
     .least_pixels = DEPTH_LEAST_PIXELS,
+    .takes_camera = true,
     .map_use = MAP_FOR_METRES,
     .predict = predict,
     .frame = frame,

@@ -94,6 +94,7 @@ const Task SCALE_TASK = {
     .summary = "the scene's mean depth; man-made or natural",
     .load = load,
     .least_pixels = SCENE_LEAST_PIXELS,
+    .takes_camera = true,
     .map_use = MAP_FOR_MEAN,
     .predict = predict,
     .outputs = OUTPUTS,
