@@ -46,4 +46,5 @@ include src/train/local.am
 include src/datasets/local.am
 include src/cli/local.am
 include share/local.am
+include src/python/local.am
 include tests/local.am

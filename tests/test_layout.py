@@ -25,7 +25,7 @@ def folders_used(folder):
 
 
 def test_a_folder_uses_only_those_above_it():
-    assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == set(FOLDERS)
+    assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == {*FOLDERS, "python"}
     for place, folder in enumerate(FOLDERS):
         assert folders_used(folder) <= set(FOLDERS[: place + 1]), folder
 
