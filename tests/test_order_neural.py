@@ -1,6 +1,7 @@
 """What `order --method neural` adds: depths, and the ways in which it comes by its network."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -111,3 +112,17 @@ def test_depths_are_given_only_by_heads_that_have_learned_some(tiny_encoder, tin
     assert arrays(kept, "encoder/", "heads/") == arrays(tiny_model, "encoder/", "heads/")
     assert "depth" not in json.dumps(predict(data, fresh, tmp_path / "fresh"))
     assert "depth" in json.dumps(predict(data, kept, tmp_path / "kept"))
+
+
+def test_a_network_that_knows_the_depth_maps_is_given_fewer_tokens(tiny_model, scenes, tmp_path):
+    """The truth is the network's own answer, and then ten times that."""
+    run("strata", "depth", scenes, "-m", tiny_model, "-o", tmp_path, "--write", "npy", threads=1)
+    data = shutil.copytree(scenes, tmp_path / "set", ignore=shutil.ignore_patterns("*.depth.*"))
+    options = "--method", "neural", "--init", tiny_model, "--frozen", "--edges", "none", "--no-structure"
+    for factor in (1, 10):
+        for path in tmp_path.glob("*.pred.depth.npy"):
+            np.save(data / path.name.replace(".pred", ""), factor * np.nan_to_num(np.load(path), posinf=0))
+        for path in data.glob("*.json"):
+            path.write_text(json.dumps(json.loads(path.read_text()) | {"depth_scale": 1}))
+        done = run("strata-train", "order", data, *options, "-o", tmp_path / f"{factor}.strata", threads=1)
+        assert ("to 0.5 sigma" in done.stderr) == ("of its 20 tokens" in done.stderr) == (factor == 1)

@@ -91,6 +91,13 @@ static bool extract_pairs(const void *context, const Sample *sample, Origin orig
          !example_segmented(sample, &examples[MASK_GIVEN], detector, settings->detail,
                             settings->truth, scratch, &examples[MASK_AUTOMATIC], error)))
         return false;
+    if (settings->perception.tokens && sample_has(sample, PART_DEPTH) &&
+        origin.fold != FOLD_VALIDATE) {
+        Query *query = &examples[MASK_GIVEN].query;
+        query->tokens = settings->perception.tokens;
+        query->shared->pass = NULL; /* the detector's */
+        examples[MASK_AUTOMATIC].query = *query;
+    }
     for (size_t kind = 0; kind < (detector ? MASK_KINDS : 1); kind++)
         keep_view(settings, &examples[kind], scratch, record->parts + kind * VIEW_PARTS);
     if (is_small(training->job))
@@ -138,7 +145,9 @@ static bool gather_pairs(Training *training, Arena *features, Error *error) {
         hash_mix(hash_mix(settings->truth, is_small(job)),
                  hash_mix(settings->edges.fingerprint, settings->perception.fingerprint));
     fingerprint = hash_bytes(fingerprint, &settings->detail, sizeof settings->detail);
-    Pass pass = {"pair cues", extract_pairs, training, fingerprint, training->kinds > 1};
+    fingerprint = hash_mix(fingerprint, settings->perception.tokens);
+    Pass pass = {"pair cues", extract_pairs, training, fingerprint,
+                 training->kinds > 1 || settings->perception.tokens};
     const Record *records;
     if (!job_extract(job, &pass, features, &records, error))
         return false;

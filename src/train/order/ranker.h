@@ -10,6 +10,7 @@ typedef struct {
     const void *state;
     CueTable shape;
     uint64_t fingerprint;
+    int tokens; /* for training samples with a depth map, as in a Query */
 } Perception;
 
 typedef struct {

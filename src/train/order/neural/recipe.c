@@ -56,12 +56,14 @@ bool order_neural_finish(Job *job, const void *given, Section section, Error *er
     NeuralOrderer orderer = {.knows_metres = true};
     uint64_t fingerprint = section_hash(section_root(section));
     RankerSettings ranker = chosen_ranker("neural", choices_of(settings));
-    ranker.perception = (Perception){neural_order_perceive, &orderer, PERCEIVED_CUES, fingerprint};
+    ranker.perception =
+        (Perception){neural_order_perceive, &orderer, PERCEIVED_CUES, .fingerprint = fingerprint};
     bool is_fresh = settings && path_is_folder(settings->neural.init);
     double accuracy;
     if ((is_fresh && !find_metres(job, &orderer.knows_metres, error)) ||
         !neural_load(section, job->arena, &orderer.network, error) ||
-        !survey_network(job, fingerprint, &orderer, error) ||
+        !survey_tokens(job, &orderer.network, fingerprint, &orderer.projection, error) ||
+        !survey_handicap(job, &orderer.network, fingerprint, &ranker.perception.tokens, error) ||
         !adopt_detector(job, section, &ranker, error) ||
         !ranker_train(job, &ranker, section, NULL, &accuracy, error))
         return false;
@@ -87,14 +89,14 @@ static bool brings_network(const char *detector) {
 static bool borrow_detector(Job *job, NeuralOrderSettings *settings, Section model, Error *error) {
     NeuralSettings *neural = &settings->neural;
     const char *detector = settings->ranker.order.edges;
-    if (team_total(job->team, brings_network(detector))) {
-        *neural = (NeuralSettings){.init = detector, .frozen = true};
-        return neural_fit(job, neural, 0, model, error) &&
-               edges_embed(job, detector, model, &(EdgeTraining){0}, error);
+    if (!edges_embed(job, detector, model, &(EdgeTraining){0}, error))
+        return false;
+    if (section_has(model, "encoder")) {
+        neural->init = detector;
+        return true;
     }
     bool has_metres = false;
-    if (!edges_embed(job, detector, model, &(EdgeTraining){0}, error) ||
-        (!neural->frozen && !find_metres(job, &has_metres, error)))
+    if (!neural->frozen && !find_metres(job, &has_metres, error))
         return false;
     neural->frozen |= !has_metres && !path_is_folder(neural->init);
     return neural_fit(job, neural, LEARNS_DEPTH | KEEPS_DEPTH, model, error);
