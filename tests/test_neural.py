@@ -130,7 +130,11 @@ def test_a_focal_length_sets_the_scale_and_an_unknown_one_is_estimated(photo, ti
     assert answer["camera"]["source"] == "estimated" and answer["method"] == "neural"
     told, answer = predict(photo, tiny_model, tmp_path / "told", "--focal", 3 * answer["camera"]["fx"])
     assert answer["camera"]["source"] == "option"
-    assert told == pytest.approx(3 * guessed, rel=1e-3)
+    solid = np.isfinite(guessed)
+    assert np.log(told[solid] / guessed[solid]).mean() == pytest.approx(np.log(3), abs=0.05)
+    assert np.log(told[solid]).std() < np.log(guessed[solid]).std(), "a longer lens flattens"
+    wide, _ = predict(photo, tiny_model, tmp_path / "wide", "--focal", answer["camera"]["fx"] / 6)
+    assert wide == pytest.approx(guessed / 2, rel=1e-3)
 
 
 def test_an_anchor_and_every_output_work(photo, tiny_model, tmp_path):

@@ -15,7 +15,7 @@ static const double USUAL_RATE = 0.004;
 
 #define FIELD(name) .offset = offsetof(NeuralSettings, name)
 const Option NEURAL_OPTIONS[] = {
-    {"init", "FOLDER|MODEL", "start from this pretrained encoder or neural model", OPTION_TEXT,
+    {"init", "PATH", "start from this pretrained encoder or neural model", OPTION_TEXT,
      FIELD(init)},
     {"steps", "N", "steps of descent (default: to suit the data)", OPTION_INT, FIELD(steps),
      .least = 1, .most = 10000000},

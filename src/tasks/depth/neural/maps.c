@@ -1,5 +1,7 @@
 #include "tasks/depth/neural/maps.h"
 
+#include "image/filter.h"
+
 /* About 3 and 150 degrees across a picture of 4 : 3. */
 static const float LONGEST_FOCAL = 3.1F, SHORTEST_FOCAL = -1.9F;
 
@@ -27,14 +29,65 @@ KERNEL static void choose_surfaces(Plane middle, const float *gaps, const float 
         middle.values[i] += log_focal + gaps[i] * side_share(sides[i], gaps[i]);
 }
 
+/* A longer lens from farther away shows the same things, no deeper than they are, so their relief
+ * is a smaller share of their distance. What lies far before or behind the subject is judged by its
+ * size, which goes with the focal length. */
+static float flattened(float log_depth, float subject, float flattening) {
+    const float reach = 0.5F;
+    float relief = log_depth - subject;
+    return log_depth - flattening * relief / sqrtf(1 + relief * relief / (reach * reach));
+}
+
+/* For a lens longer than the head took it for. Its estimate is allowed an error of 15%. */
+static void flatten_relief(DepthMaps *maps, float log_focal) {
+    float flattening = 1 - 1.15F * expf(maps->log_focal - log_focal);
+    if (flattening <= 0)
+        return;
+    float *middles = maps->planes[MAP_MIDDLE].values, *gaps = maps->planes[MAP_GAP].values;
+    size_t count = PIXELS(maps->planes[MAP_GAP]);
+    double sum = 0, solid = 1e-9;
+    for (size_t i = 0; i < count; i++)
+        if (maps->planes[MAP_SKY].values[i] <= 0)
+            sum += middles[i], solid++;
+    float subject = (float)(sum / solid);
+    for (size_t i = 0; i < count; i++) {
+        float near = flattened(middles[i] - gaps[i] / 2, subject, flattening);
+        float far = flattened(middles[i] + gaps[i] / 2, subject, flattening);
+        middles[i] = (near + far) / 2;
+        gaps[i] = far - near;
+    }
+}
+
+/* Where the odds of the sides turn over quickly the head has found an outline, and even a small
+ * jump there is made clean. Where they drift through zero it has not, and the surfaces still blend.
+ * The gap is a median over cases with and without a jump, so a sure one is wider. */
+static void harden_outlines(DepthMaps *maps, Arena *arena) {
+    const float least_slope = 0.3F, gain = 20, widening = 0.3F;
+    Plane sides = maps->planes[MAP_SIDE], across, down;
+    plane_gradient(sides, arena, &across, &down);
+    for (size_t i = 0; i < PIXELS(sides); i++)
+        across.values[i] =
+            sqrtf(across.values[i] * across.values[i] + down.values[i] * down.values[i]);
+    const float *slopes = plane_blur(across, 0.7F, arena).values;
+    for (size_t i = 0; i < PIXELS(sides); i++) {
+        float sureness = CLAMP(slopes[i] / least_slope - 1, 0, 1);
+        sides.values[i] *= 1 + gain * sureness;
+        maps->planes[MAP_GAP].values[i] *= 1 + widening * sureness;
+    }
+}
+
 DepthEstimate neural_depth(NeuralPass *pass, const Query *query) {
     Arena *arena = pass->graph.arena;
     DepthMaps maps = depth_maps(pass);
     DepthEstimate estimate = {.sky = maps.planes[MAP_SKY]};
-    if (query->camera.source == FOCAL_UNKNOWN || query->camera.source == FOCAL_MODEL)
+    if (query->camera.source == FOCAL_UNKNOWN || query->camera.source == FOCAL_MODEL) {
         estimate.focal = exp(maps.log_focal) * sqrt((double)query->width * query->height);
-    else
-        maps.log_focal = (float)log_focal_of(query->camera, query->width, query->height);
+    } else {
+        float log_focal = (float)log_focal_of(query->camera, query->width, query->height);
+        flatten_relief(&maps, log_focal);
+        maps.log_focal = log_focal;
+    }
+    harden_outlines(&maps, arena);
     int width = PIXELS_PER_TOKEN * pass->grid.width, height = PIXELS_PER_TOKEN * pass->grid.height;
     estimate.log_depth = plane_resize(maps.planes[MAP_MIDDLE], width, height, arena);
     estimate.gap = plane_resize(maps.planes[MAP_GAP], width, height, arena);
