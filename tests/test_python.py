@@ -348,12 +348,15 @@ def test_the_first_example(follow, photos, tmp_path):
 
 def test_portrait_blur_keeps_the_subject_and_blurs_what_is_behind(follow, tmp_path):
     scenes = synth("scenes", 1, 3, tmp_path / "scenes", "--size", "480x360")
-    (tmp_path / "photo.jpg").symlink_to(next(scenes.glob("*.jpg")))
+    grain = (
+        np.random.default_rng(0).integers(0, 24, (360, 480, 1), np.uint8).repeat(3, 2)
+    )  # detail everywhere
+    cv2.imwrite("photo.jpg", cv2.add(cv2.imread(str(next(scenes.glob("*.jpg")))), grain))
     defocus = follow("Portrait blur")["defocus"]
     before, after = cv2.imread("photo.jpg"), cv2.imread("portrait.png")
     equal(after[defocus < 0.1], before[defocus < 0.1])
     detail = [np.abs(cv2.Laplacian(each, cv2.CV_32F))[defocus > 0.2].mean() for each in (before, after)]
-    assert detail[1] < detail[0] / 2
+    assert detail[1] < detail[0] / 4
 
 
 def test_ordering_sam_s_masks(follow, photos, tmp_path):
