@@ -35,7 +35,7 @@ def on_points(scratch):
 
 def neural(scratch):
     found = scores(scratch, "--method", "neural")
-    for name, floor, goal in ("scenes", 0.15, 0.1), ("bsds", 0.26, 0.18), ("nyu", 0.06, None):
+    for name, floor, goal in ("scenes", 0.15, 0.1), ("bsds", 0.26, 0.18), ("nyu", 0.04, None):
         yield Figure(f"scale, neural, on {name}: log10", found[name]["log10"], floor, goal, True)
     yield from calibration("scale, neural, on scenes", found["scenes"])
     yield from calibration("scale, shipped, on everyday", on_points(scratch))
