@@ -36,13 +36,14 @@ bool edges_embed(Job *job, const char *choice, Section model, EdgeTraining *trai
     if (choice ? !team_agree(job->team, read_detector(choice, job->arena, &detector, error), error)
                : !train_detector(job, &detector, error))
         return false;
-    bool lacks_network = detector->method == edge_method_named("neural") &&
-                         !section_has(section_root(model), "encoder");
+    Section section = section_add(model, "edges");
+    edge_detector_save(detector, section);
+    bool lacks_network =
+        !strcmp(json_string_value(json_object_get(section.json, "detector")), "neural") &&
+        !section_has(section_root(model), "encoder");
     if (lacks_network &&
         !neural_fit(job, &(NeuralSettings){.init = choice, .frozen = true}, 0, model, error))
         return false;
-    Section section = section_add(model, "edges");
-    edge_detector_save(detector, section);
     FoldSet seen = choice ? TRAINING_FOLDS : job->tuning.fit;
     training->fingerprint = hash_mix(section_hash(section), seen);
     const EdgeDetector *turned = cascade_upside_down(detector, job->arena);
