@@ -52,8 +52,8 @@ else
 fi
 
 printf '\nThe shipped model, with no training:\n'
-show strata all "$root/docs/example.jpg" -o shipped
-show strata depth "$root/docs/example.jpg" -o shipped --write glb
+show strata all "$root/docs/astronaut.jpg" -o shipped
+show strata depth "$root/docs/astronaut.jpg" -o shipped --write glb
 
 cat <<END
 

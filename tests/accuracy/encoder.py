@@ -17,7 +17,7 @@ def measure(scratch):
         "depth", synth("scenes", 12, 1, scratch / "ranges"), *options, output=scratch / "start.strata"
     )
     for width, height in ((280, 210), (154, 518)):
-        rgb = np.array(Image.open(ROOT / "docs/example.jpg").resize((width, height)))
+        rgb = np.array(Image.open(ROOT / "docs/astronaut.jpg").resize((width, height)))
         expected = peer(torch.from_numpy(standard_pixels(rgb)))[0].numpy()
         for name, path, in_floats, floor in (
             ("floats", folder, True, 0.003),
