@@ -167,12 +167,12 @@ def test_written_archives_are_repeatable_and_hold_the_folders_files(tmp_path, na
 def test_shards(tmp_path):
     synth(tmp_path / "counted", "--shard-samples", 2, "--shard-format", "zip")
     assert [len(read_set(shard).samples) for shard in sorted((tmp_path / "counted").iterdir())] == [2, 2, 1]
-    synth(tmp_path / "sized", "--shard-size", "4K")
+    synth(tmp_path / "sized", "--shard-size", "6K")
     sizes = []
     for shard in (tmp_path / "sized").iterdir():
         with tarfile.open(shard) as archive:
             sizes.append(sum(member.size for member in archive))
-    assert 1 < len(sizes) < 5 and max(sizes) <= 4096 and len(read_set(tmp_path / "sized").samples) == 5
+    assert 1 < len(sizes) < 5 and max(sizes) <= 6144 and len(read_set(tmp_path / "sized").samples) == 5
 
 
 @pytest.mark.parametrize("name", ["set", "set.tar"])

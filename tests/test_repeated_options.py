@@ -20,7 +20,7 @@ def test_no_option_drops_a_value(words):
             continue
         answers = (
             run(*words, f"--{name}={value}", f"--{name}=other", status=2).stderr
-            for value in (form.split("|")[0], 1, 16, 0.5, 100, "64x48", 0.01)
+            for value in (form.split("|")[0], 1, 16, 0.5, 100, "64x48", 0.01, "1,2")
         )
         assert any(f"--{name} takes one value" in answer for answer in answers), name
 

@@ -158,8 +158,8 @@ def test_init_alone_selects_neural(scenes, tiny_all, tmp_path, task):
     assert f"{task}, method neural:" in choice(task, "--init", tiny_all, tmp_path=tmp_path, scenes=scenes)
 
 
-def test_a_probe_needs_more_than_an_encoder(scenes, tiny_encoder, tmp_path):
-    job = "stage", scenes, "--init", tiny_encoder, "-o", tmp_path / "m"
+def test_a_frozen_start_needs_more_than_an_encoder(scenes, tiny_encoder, tmp_path):
+    job = "depth", scenes, "--frozen", "--init", tiny_encoder, "-o", tmp_path / "m"
     assert "no trained heads" in run("strata-train", *job, status=1).stderr
 
 

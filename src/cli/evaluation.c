@@ -32,7 +32,8 @@ static const Task *task_answered(const Evaluation *evaluation, const char *key, 
     const char *folder = evaluation->predictions;
     return own->map_use == MAP_FOR_ORDER &&
                    access(prediction_path(folder, key, own, own->outputs, scratch), F_OK) &&
-                   !access(prediction_path(folder, key, depth, depth->outputs, scratch), F_OK)
+                   !access(prediction_path(folder, key, depth, task_output(depth, "npy"), scratch),
+                           F_OK)
                ? depth
                : own;
 }
