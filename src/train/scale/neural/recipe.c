@@ -133,6 +133,21 @@ static bool fit_spread(Fit *fit, Error *error) {
     return scores != NULL;
 }
 
+/* The network may have been fitted to these samples, which makes their errors too small. Its own
+ * sigma was calibrated on others, so ours stays above that, less the share that the correction
+ * removes. */
+static double least_spread(const Fit *fit) {
+    const Job *job = fit->job;
+    double *before = NEW(fit->bulk, double, job->count),
+           *after = NEW(fit->bulk, double, job->count);
+    for (size_t i = 0; i < job->count; i++) {
+        before[i] = fabs(residual_of(fit, i) + fit->offset) / fit->data.maps[i].sigma;
+        after[i] = miss_of(fit, i);
+    }
+    double left = job_mean(job, after, TRAINING_FOLDS);
+    return fmin(left / job_mean(job, before, TRAINING_FOLDS), 1);
+}
+
 static bool fit_kind(Fit *fit, Error *error) {
     Job *job = fit->job;
     for (size_t i = 0; i < job->count; i++) {
@@ -169,7 +184,7 @@ bool scale_neural_finish(Job *job, const void *settings, Section section, Error 
     if (!scale_save_truth(job, &fit.data.truths, section, error) || !fit_correction(&fit, error) ||
         !fit_spread(&fit, error) || !fit_kind(&fit, error))
         return false;
-    section_set(section, "{s:f}", "offset", fit.offset);
+    section_set(section, "{s:f, s:f}", "offset", fit.offset, "least_spread", least_spread(&fit));
     for (int i = 0; i < SCALE_PROBES; i++)
         linear_save(&fit.probes[i], section_add(section, SCALE_PROBE_NAMES[i]));
     scale_score_held_out(job, &fit.data.truths, fit.estimates);
