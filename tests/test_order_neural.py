@@ -126,3 +126,12 @@ def test_a_network_that_knows_the_depth_maps_is_given_fewer_tokens(tiny_model, s
             path.write_text(json.dumps(json.loads(path.read_text()) | {"depth_scale": 1}))
         done = run("strata-train", "order", data, *options, "-o", tmp_path / f"{factor}.strata", threads=1)
         assert ("to 0.5 sigma" in done.stderr) == ("of its 20 tokens" in done.stderr) == (factor == 1)
+
+
+def test_occlusion_keeps_the_segments_of_edges(model_of, tiny_model, scenes, tmp_path):
+    edges = model_of("edges", "--method", "neural", "--init", tiny_model, "--frozen")
+    order = train_order(scenes, tmp_path / "m.strata", "--edges", edges, "--init", edges, "--occlusion")
+    run("strata", "edges", scenes, "-m", edges, "-o", tmp_path, "--write", "seg", threads=1)
+    for key in predict(scenes, order, tmp_path, "--auto"):
+        ours, theirs = (Image.open(tmp_path / f"{key}.pred.{task}.seg.png") for task in ("order", "edges"))
+        assert np.array_equal(ours, theirs)

@@ -1,5 +1,6 @@
 """The floors of `order`. ONLY=order:quick, neural, shipped, light_and_published or tables picks a part."""
 
+import dataclasses
 import functools
 import json
 import subprocess
@@ -108,7 +109,9 @@ def shipped(scratch):
     for name, targets in NEURAL_SHIPPED.items():
         found, title = evaluate("order", data(scratch, name, "test")), f"order, shipped model, {name}"
         yield Figure(f"{title} (%)", 100 * found["accuracy"], *targets)
-        yield from confidence(title, found)
+        for figure in confidence(title, found):
+            # The model says which hides which, and osd's truth is mean depth, so there it is only a goal.
+            yield dataclasses.replace(figure, floor=None, goal=figure.floor) if name == "osd" else figure
     for name, targets in SHIPPED.items():
         found = evaluate("order", data(scratch, name, "test"), *LIGHT_MODEL)
         yield Figure(f"order, light model, {name} (%)", 100 * found["accuracy"], *targets)

@@ -45,7 +45,8 @@ static bool adopt_detector(Job *job, Section model, RankerSettings *ranker, Erro
     edges->fingerprint = ranker->perception.fingerprint;
     for (int fold = 1; fold <= FOLDS; fold++)
         edges->by_fold[fold] = edges->by_fold[0];
-    if (!detail_choose(job, edges, &ranker->detail, error))
+    /* Occlusion is between whole things, and a finer cut parts heads from bodies. */
+    if (ranker->truth == TRUTH_STATED && !detail_choose(job, edges, &ranker->detail, error))
         return false;
     section_set(model, "{s:f}", "detail", ranker->detail);
     return true;
