@@ -110,8 +110,8 @@ def shipped(scratch):
         found, title = evaluate("order", data(scratch, name, "test")), f"order, shipped model, {name}"
         yield Figure(f"{title} (%)", 100 * found["accuracy"], *targets)
         for figure in confidence(title, found):
-            # The model says which hides which, and osd's truth is mean depth, so there it is only a goal.
-            yield dataclasses.replace(figure, floor=None, goal=figure.floor) if name == "osd" else figure
+            # The confidence is of occlusion in photographs: osd has mean depth, and shapes are drawn.
+            yield figure if name == "bsds" else dataclasses.replace(figure, floor=None, goal=figure.floor)
     for name, targets in SHIPPED.items():
         found = evaluate("order", data(scratch, name, "test"), *LIGHT_MODEL)
         yield Figure(f"order, light model, {name} (%)", 100 * found["accuracy"], *targets)
