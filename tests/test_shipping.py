@@ -89,6 +89,16 @@ def test_adapters_and_the_encoder_give_the_trained_model_back(make, trained):
     assert description(make.model) | {"adapters": {}} == description(trained)
 
 
+def test_adapters_replace_neither_their_source_nor_another_kind_of_file(trained, tiny_encoder, tmp_path):
+    model, notes = tmp_path / "m.strata", tmp_path / "notes.txt"
+    model.write_bytes(trained.read_bytes())
+    notes.write_text("mine")
+    for path, cause in (model, "it is the input"), (notes, "is not a model"):
+        before = path.read_bytes()
+        assert cause in run("strata-adapters", "split", model, tiny_encoder, path, status=1).stderr
+        assert path.read_bytes() == before
+
+
 def test_adapters_of_another_encoder_are_refused(trained, tiny_model, tiny_encoder, tmp_path):
     other = write_encoder(tmp_path / "other", tensors=random_tensors(seed=1))
     for model, encoder, cause in (

@@ -106,9 +106,12 @@ static bool strata_adapters(int argc, char **argv, Arena *arena, Error *error) {
     const char **words = arguments.words;
     if (arguments.count != 4 || (strcmp(words[0], "split") != 0 && strcmp(words[0], "join") != 0))
         return fail_usage(error, "give split or join, and three paths");
+    if (path_is_same(words[1], words[3]))
+        return fail(error, "%s: cannot write: it is the input: choose another name", words[3]);
     Section model;
     Merged merged;
-    if (!model_file_read(words[1], arena, &model, error) ||
+    if (!file_check_kind(words[3], &MODEL_FILE, arena, error) ||
+        !model_file_read(words[1], arena, &model, error) ||
         !merge(model, words[1], words[2], arena, &merged, error))
         return false;
     if (!(strcmp(words[0], "join") ? split : join)(model, &merged, arena, error))

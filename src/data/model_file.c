@@ -7,6 +7,7 @@
 #include "data/archives.h"
 
 #include <endian.h>
+#include <fnmatch.h>
 #include <libdeflate.h>
 #include <string.h>
 
@@ -219,6 +220,20 @@ static bool borrow_members(Bytes file, Arena *arena, Section *model) {
     }
     return false;
 }
+
+/* Of any version, and whatever the state of its arrays. */
+static bool is_model(const char *path, Arena *arena) {
+    Archive *zip = archive_reader_new(arena);
+    archive_read_support_format_zip(zip);
+    char start[64] = "";
+    ArchiveEntry *entry;
+    return archive_read_open_filename(zip, path, BUFSIZ) == ARCHIVE_OK &&
+           archive_read_next_header(zip, &entry) == ARCHIVE_OK &&
+           archive_read_data(zip, start, sizeof start - 1) > 0 &&
+           !fnmatch("{*\"format\":*\"strata\"*", start, 0);
+}
+
+const FileKind MODEL_FILE = {"a model", .recognise = is_model};
 
 bool model_file_read(const char *path, Arena *arena, Section *model, Error *error) {
     Arena *mapping = arena_child(arena);

@@ -3,6 +3,7 @@
  * The arena given at the start owns all of it. */
 #pragma once
 
+#include "base/file.h"
 #include "data/json.h"
 #include "data/npy.h"
 
@@ -26,6 +27,8 @@ typedef struct {
     const char *prefix; /* "" or "edges/" */
     ArraySet *set;
 } Section;
+
+extern const FileKind MODEL_FILE;
 
 /* An empty model, holding "format" and "version". */
 Section model_file_new(Arena *arena);

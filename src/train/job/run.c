@@ -1,14 +1,13 @@
 #include "base/file.h"
 #include "base/numeric.h"
 #include "base/random.h"
-#include "data/archives.h"
+#include "data/model_file.h"
 #include "kernels/kernels.h"
 #include "train/job/monitor.h"
 #include "train/job/spill.h"
 #include "train/job/survey.h"
 
 #include <cblas.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,20 +34,6 @@ static void introduce(Job *job) {
                             cluster->hosts, "threads", threads, "instruction_set",
                             kernels()->name));
 }
-
-/* Of any version, and whatever the state of its arrays. */
-static bool is_model(const char *path, Arena *arena) {
-    Archive *zip = archive_reader_new(arena);
-    archive_read_support_format_zip(zip);
-    char start[64] = "";
-    ArchiveEntry *entry;
-    return archive_read_open_filename(zip, path, BUFSIZ) == ARCHIVE_OK &&
-           archive_read_next_header(zip, &entry) == ARCHIVE_OK &&
-           archive_read_data(zip, start, sizeof start - 1) > 0 &&
-           !fnmatch("{*\"format\":*\"strata\"*", start, 0);
-}
-
-static const FileKind MODEL_FILE = {"a model", .recognise = is_model};
 
 static bool folder_is_writable(const char *path, Arena *arena, Error *error) {
     return folder_make(path, arena, error) && (!access(path, W_OK) || cannot_write(path, error));
