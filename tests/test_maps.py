@@ -105,7 +105,10 @@ def test_threads_change_no_byte(tiny_model, tmp_path):
         ("edges", "x.png", None, "png"),
         ("order", "x.json", None, "json"),
         ("order", "x.png", "preview", "preview.png"),
+        ("order", "x.dot", None, "dot"),
+        ("depth", "x.json", None, "json"),
         ("scale", "x.json", None, "json"),
+        ("stage", "x.json", None, "json"),
     ],
 )
 def test_one_file_is_the_folder_s_and_may_be_made_again(photo, tmp_path, task, name, write, suffix):
@@ -133,10 +136,13 @@ def test_nothing_of_the_user_s_is_replaced(photo, tmp_path):
     (tmp_path / "a.json").write_text("{}")
     for name in "theirs.png", "theirs.tiff":
         Image.open(photo).save(tmp_path / name)
-    for name in "theirs.ply", "theirs.glb", "tiny.png":
+    for name in "theirs.ply", "theirs.glb", "tiny.png", "theirs.text.npy":
         (tmp_path / name).write_text("ply\n")
+    np.save(tmp_path / "theirs.npy", np.ones((120, 160), np.float32))
+    (tmp_path / "theirs.json").write_text('{"method": "laser", "width": 160, "height": 120}')
     generated = min(synth("shapes", 1, 1, tmp_path / "shapes", "--size", "96x72").glob("*.png"))
-    foreign = [generated, tmp_path / "tiny.png", *tmp_path.glob("theirs.*")]
+    truth = min(synth("scenes", 1, 1, tmp_path / "scenes", "--size", "96x72").glob("*.npy"))
+    foreign = [generated, truth, tmp_path / "tiny.png", *tmp_path.glob("theirs.*")]
     for source, name, cause in (
         ("ours.png", "ours.png", "it is an input"),
         ("ours.png", "link.png", "it is an input"),

@@ -121,7 +121,7 @@ bool file_write(const char *path, Bytes bytes, Durability durability, Arena *are
     return done;
 }
 
-static bool starts_with(const char *path, const char *pattern) {
+bool file_starts_with(const char *path, const char *pattern) {
     char start[1024] = "";
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -136,7 +136,8 @@ bool file_check_kind(const char *path, const FileKind *kind, Arena *arena, Error
     if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
         return true;
     ArenaMark mark = arena_mark(arena);
-    bool is_alike = kind->start ? starts_with(path, kind->start) : kind->recognise(path, arena);
+    bool is_alike =
+        kind->start ? file_starts_with(path, kind->start) : kind->recognise(path, arena);
     arena_rewind(arena, mark);
     return is_alike ||
            fail(error, "%s: cannot write: the file is there, and is not %s: choose another name",

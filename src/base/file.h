@@ -27,6 +27,9 @@ bool file_write(const char *path, Bytes bytes, Durability durability, Arena *are
 /* Fails with errno's cause. */
 bool cannot_write(const char *path, Error *error);
 
+/* Whether the file's first kilobyte matches a pattern, as for fnmatch. */
+bool file_starts_with(const char *path, const char *pattern);
+
 /* A kind of output, which may replace an earlier one and no other file. */
 typedef struct {
     const char *name; /* "a model" */

@@ -71,20 +71,36 @@ static bool is_input(const char *path, const Dataset *inputs, const ClientSettin
     return is;
 }
 
-/* Pictures and 3D models say who made them. The other files cannot. */
+static bool starts_as_an_answer(const char *path) {
+    static const char *const STARTS[] = {
+        "{\"method\": \"*\", \"width\": *, \"height\": *, \"depth_scale\": *",
+        "{\"planes\": ?{\"id\": 0, \"alpha\": *",
+        "{\"auto\": *, \"segments\": *",
+        "{\"mean_depth\": *, \"sigma\": *, \"kind\": *",
+        "{\"stage\": \"*\", \"scores\": {*",
+        "digraph order {\n  subgraph layer*",
+    };
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++)
+        if (file_starts_with(path, STARTS[i]))
+            return true;
+    return false;
+}
+
+/* Maps, pictures and 3D models say who made them. Texts are known by how they start. */
 static bool may_replace(const char *path, Arena *arena) {
     static const struct {
         const char *extension;
         bool (*is_ours)(Bytes file);
     } MARKED[] = {{"png", png_is_prediction},
                   {"tiff", tiff_is_prediction},
+                  {"npy", npy_is_prediction},
                   {"ply", cloud_is_ours},
                   {"glb", gltf_is_ours}};
     Bytes file;
     for (size_t i = 0; i < COUNT_OF(MARKED); i++)
         if (!strcasecmp(extension_of(path), MARKED[i].extension))
             return file_map(path, SIZE_MAX, arena, &file, &(Error){0}) && MARKED[i].is_ours(file);
-    return true;
+    return starts_as_an_answer(path);
 }
 
 /* No one means a folder by such a name. */

@@ -169,13 +169,35 @@ Bytes npy_from_plane(Plane plane, Arena *arena) {
     return npy_encode(&(Array){ARRAY_F32, 2, {plane.height, plane.width}, plane.values}, arena);
 }
 
-Plane npy_plane_new(int width, int height, Arena *arena, Bytes *file) {
+/* The header may have no other key, so its layout is the mark: the padding is inside the braces. */
+static const char prediction_mark[] = {' ', ' ', '}', '\n'};
+
+bool npy_is_prediction(Bytes file) {
+    if (file.size < PREAMBLE || !npy_is(file))
+        return false;
+    const uint8_t *bytes = file.data;
+    size_t end = PREAMBLE + (size_t)(bytes[PREAMBLE - 2] | bytes[PREAMBLE - 1] << 8);
+    return end <= file.size &&
+           !memcmp(bytes + end - sizeof prediction_mark, prediction_mark, sizeof prediction_mark);
+}
+
+Plane npy_prediction_new(int width, int height, Arena *arena, Bytes *file) {
     Array array = {ARRAY_F32, 2, {height, width}, NULL};
     Buffer header = header_of(&array, 0, arena);
+    *strchr(header.data + PREAMBLE, '}') = ' ';
+    memcpy(header.data + header.size - sizeof prediction_mark, prediction_mark,
+           sizeof prediction_mark);
     size_t size = header.size + array_bytes(&array);
     void *bytes = NEW(arena, char, size);
     *file = (Bytes){bytes, size};
     return (Plane){width, height, mempcpy(bytes, header.data, header.size)};
+}
+
+Bytes npy_from_prediction(Plane plane, Arena *arena) {
+    Bytes file;
+    memcpy(npy_prediction_new(plane.width, plane.height, arena, &file).values, plane.values,
+           PIXELS(plane) * sizeof(float));
+    return file;
 }
 
 float float_from_half(uint16_t bits) {

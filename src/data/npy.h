@@ -47,7 +47,10 @@ Bytes npy_encode_at(const Array *array, size_t offset, Arena *arena);
 bool npy_decode(Bytes file, Arena *arena, Array *array, Error *error);
 
 Bytes npy_from_plane(Plane plane, Arena *arena);
-/* A new plane that lies within its `file`, which so needs no copy. */
-Plane npy_plane_new(int width, int height, Arena *arena, Bytes *file);
+/* The same, with a header by which npy_is_prediction tells it from a user's or a true map. */
+Bytes npy_from_prediction(Plane plane, Arena *arena);
+bool npy_is_prediction(Bytes file);
+/* A new predicted plane that lies within its `file`, which so needs no copy. */
+Plane npy_prediction_new(int width, int height, Arena *arena, Bytes *file);
 /* Two dimensions of 16-, 32- or 64-bit floats. */
 bool npy_to_plane(Bytes file, Arena *arena, Plane *plane, Error *error);

@@ -43,7 +43,7 @@ static bool encode_depth(const Query *query, const Prediction *prediction, Arena
                          Bytes *file, Error *error) {
     (void)query, (void)error;
     Bytes npy = extra_of(prediction)->npy;
-    *file = npy.size ? npy : npy_from_plane(prediction->depth, arena);
+    *file = npy.size ? npy : npy_from_prediction(prediction->depth, arena);
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool encode_uncertainty(const Query *query, const Prediction *prediction,
                                Bytes *file, Error *error) {
     (void)query, (void)error;
     if (prediction->uncertainty.values)
-        *file = npy_from_plane(prediction->uncertainty, arena);
+        *file = npy_from_prediction(prediction->uncertainty, arena);
     return true;
 }
 

@@ -69,7 +69,7 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     DepthExtra *extra = NEW(arena, DepthExtra, 1);
     *extra = (DepthExtra){query.camera, .facets = estimate.facets};
     *prediction = (Prediction){.extra = extra};
-    prediction->depth = npy_plane_new(query.width, query.height, arena, &extra->npy);
+    prediction->depth = npy_prediction_new(query.width, query.height, arena, &extra->npy);
     depth_enlarge_into(&estimate, &query, prediction->depth, arena);
     extra->extremes = depth_extremes(prediction->depth);
     if (query.wants_uncertainty && estimate.sigma.values)
