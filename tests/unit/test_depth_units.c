@@ -75,9 +75,29 @@ static void test_wrong_units_are_found_and_named(void **state) {
         Evidence evidence = evidence_of_wrong_unit(set, CASES[i].count, *state);
         assert_true(evidence.count > 0 && evidence.example < CASES[i].wrong);
         const char *option;
-        likely_unit(1000 * exp2f(set[evidence.example].excess), true, *state, &option);
+        likely_unit(1000, set[evidence.example].excess, true, *state, &option);
         assert_string_equal(option, CASES[i].option);
     }
+}
+
+static void test_one_map_must_be_nearly_as_far_off_as_a_real_unit(void **state) {
+    static const struct {
+        float factor;
+        size_t count;
+    } CASES[] = {{3.6f, 0}, {4.5f, 1}, {1 / 2.9f, 0}, {1 / 3.5f, 1}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        DepthComparison map = {log2f(CASES[i].factor), 1};
+        assert_int_equal(evidence_of_wrong_unit(&map, 1, *state).count, CASES[i].count);
+    }
+}
+
+static void test_the_unit_is_named_though_the_model_is_far_off(void **state) {
+    const char *option;
+    likely_unit(1, log2f(3.6f * 1000), false, *state, &option);
+    assert_string_equal(option, "mm");
+    assert_non_null(strstr(likely_unit(1000, log2f(3.6f * 5), true, *state, &option), "TUM"));
+    likely_unit(1, log2f(3.3f), false, *state, &option);
+    assert_string_equal(option, "UNIT"); /* never the one that it was read in */
 }
 
 static void test_disparities_are_found(void **state) {
@@ -115,6 +135,8 @@ int main(void) {
         ARENA_TEST(test_maps_of_two_sizes_are_compared_where_both_are_known),
         ARENA_TEST(test_honest_sets_of_any_size_pass),
         ARENA_TEST(test_wrong_units_are_found_and_named),
+        ARENA_TEST(test_one_map_must_be_nearly_as_far_off_as_a_real_unit),
+        ARENA_TEST(test_the_unit_is_named_though_the_model_is_far_off),
         ARENA_TEST(test_disparities_are_found),
         ARENA_TEST(test_only_a_wide_gap_sets_a_map_apart),
     };

@@ -251,7 +251,7 @@ static bool judge_extreme(const SetSummary *set, const Probe *probe, Arena *aren
                 "unit in the JSON of each such sample or, if all is right as it is, give "
                 "--depth-unit %s",
                 probe->name, how_far_off(excess, arena),
-                likely_unit(probe->scale * exp2f(excess), probe->is_png, arena, &option),
+                likely_unit(probe->scale, excess, probe->is_png, arena, &option),
                 probe->is_png ? "mm" : "m");
 }
 
@@ -279,8 +279,8 @@ static bool judge_draws(const Probe *draws, Arena *arena, Error *error) {
     if (!evidence.count)
         return true;
     probe = &draws[evidence.example];
-    const char *option, *unit = likely_unit(probe->scale * exp2f(probe->comparison.excess),
-                                            probe->is_png, arena, &option);
+    const char *option,
+        *unit = likely_unit(probe->scale, probe->comparison.excess, probe->is_png, arena, &option);
     return fail(error,
                 "%s: its depths are %s than the shipped model sees%s, so it may be %s. Declare the "
                 "unit in the sample's JSON, or the whole set's with --depth-unit %s. If all is "

@@ -60,17 +60,18 @@ static Evidence maps_beyond(const DepthComparison *comparisons, size_t count, do
 }
 
 Evidence evidence_of_wrong_unit(const DepthComparison *comparisons, size_t count, Arena *scratch) {
-    /* The model is mostly within a factor of 1.5, and now and then 3 off. The nearest wrong unit,
-     * KITTI's, is 3.9 off. So the fewer the maps that agree, the farther off they must be. */
+    /* The model is mostly within a factor of 1.5, and now and then 3 off, or more on a drawn room.
+     * The nearest wrong units put maps 3.9 times too near (KITTI's) and 5 times too far (TUM's).
+     * So the fewer the maps that agree, the farther off they must be. */
     static const struct {
-        double factor, share;
+        double farther, nearer, share;
         size_t least;
-    } RULES[] = {{2.5, 0.6, 6}, {3.1, 0.6, 1}, {3.3, 0.3, 4}, {30, 0, 1}};
+    } RULES[] = {{2.5, 2.5, 0.6, 6}, {4, 3.1, 0.6, 1}, {3.3, 3.3, 0.3, 4}, {30, 30, 0, 1}};
     size_t judged = 0;
     for (size_t i = 0; i < count; i++)
         judged += !isnan(comparisons[i].excess);
     for (size_t i = 0; i < 2 * COUNT_OF(RULES); i++) {
-        double factor = i % 2 ? 1 / RULES[i / 2].factor : RULES[i / 2].factor;
+        double factor = i % 2 ? 1 / RULES[i / 2].nearer : RULES[i / 2].farther;
         Evidence evidence = maps_beyond(comparisons, count, factor, scratch);
         if (evidence.count >= RULES[i / 2].least &&
             (double)evidence.count >= RULES[i / 2].share * (double)judged)
@@ -144,7 +145,8 @@ float excess_over_set(const LevelCounts *counts, float level) {
     return apart && isfinite(excess) && fabs(excess) > log2(LEAST_FACTOR) ? (float)excess : 0;
 }
 
-const char *likely_unit(double scale, bool is_png, Arena *arena, const char **option) {
+const char *likely_unit(double read_at, float excess, bool is_png, Arena *arena,
+                        const char **option) {
     static const struct {
         double scale;
         const char *value, *words;
@@ -156,12 +158,15 @@ const char *likely_unit(double scale, bool is_png, Arena *arena, const char **op
                  {5000, "5000", "TUM's 5000 units a metre"},
                  {10000, "10000", "tenths of a millimetre"}};
     enum { NAMED_UNITS = 3 };
-    static const double FARTHEST = 3.2, AS_LIKELY = 1.6;
+    static const double FARTHEST = 4, AS_LIKELY = 2.1;
+    double scale = read_at * exp2f(excess), limit = log(FARTHEST);
     Buffer text = {.arena = arena};
-    bool told[COUNT_OF(UNITS)] = {0};
+    bool told[COUNT_OF(UNITS)];
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
+        told[i] = UNITS[i].scale == read_at;
     for (*option = NULL;;) {
         size_t best = SIZE_MAX;
-        double least = log(text.size ? AS_LIKELY : FARTHEST);
+        double least = limit;
         for (size_t i = 0; i < (is_png ? COUNT_OF(UNITS) : NAMED_UNITS); i++) {
             if (!told[i] && fabs(log(scale / UNITS[i].scale)) < least) {
                 least = fabs(log(scale / UNITS[i].scale));
@@ -171,6 +176,7 @@ const char *likely_unit(double scale, bool is_png, Arena *arena, const char **op
         if (best == SIZE_MAX)
             break;
         told[best] = true;
+        limit = MIN(limit, least + log(AS_LIKELY));
         *option = *option ? *option : UNITS[best].value;
         buffer_printf(&text, "%sin %s (", text.size ? " or " : "", UNITS[best].words);
         buffer_printf(&text,

@@ -33,9 +33,10 @@ void levels_add(LevelCounts *counts, float level, bool declared);
 /* The excess of a map at this level over the bulk of its set, if a wide gap parts them; else 0. */
 float excess_over_set(const LevelCounts *counts, float level);
 
-/* Such as "in millimetres (`"depth_unit": "mm"`)", for maps that seem to have `scale` units a
- * metre. `option` gets the value for --depth-unit. */
-const char *likely_unit(double scale, bool is_png, Arena *arena, const char **option);
+/* Such as "in millimetres (`"depth_unit": "mm"`)", for maps that show this excess when
+ * read at so many units a metre. `option` gets the value for --depth-unit. */
+const char *likely_unit(double read_at, float excess, bool is_png, Arena *arena,
+                        const char **option);
 
 /* Units a metre, from "mm" and its like or from a number. The field is a double. */
 bool depth_unit_parse(const char *text, void *field, Arena *arena, Error *error);
