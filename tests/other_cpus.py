@@ -18,7 +18,15 @@ from PIL import Image
 from support import BUILD, ROOT, synth
 
 HOST = "aarch64-linux-gnu"
-LIBRARIES = ["libarchive-dev", "libjpeg-dev", "libpng-dev", "libexif-dev", "libjansson-dev", "libfftw3-dev"]
+LIBRARIES = [
+    "libarchive-dev",
+    "libjpeg-dev",
+    "libpng-dev",
+    "libexif-dev",
+    "libjansson-dev",
+    "libfftw3-dev",
+    "libdeflate-dev",
+]
 
 # FFTW and libm round differently from one CPU to the next, which now and then tips a threshold.
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE, SHARE_OUTSIDE = 0.01, 0.002, 0.01

@@ -5,7 +5,7 @@
 #define TILE_STRIPS 1
 #ifdef __aarch64__
 #include <arm_neon.h>
-enum { WIDTH = 4, TILE_ROWS = 6 };
+enum { WIDTH = 4, TILE_ROWS = 5 }; /* gcc broadcasts every row first, so six would spill */
 #else
 enum { WIDTH = 4, TILE_ROWS = 2 };
 #endif
