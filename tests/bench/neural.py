@@ -78,6 +78,9 @@ def prediction(scratch):
         name = f"a whole process on {threads} thread(s), in steady photographs"
         yield Figure(name, timing.seconds / steady, 2.5, 1.5, True, ours=timing.seconds, peer=steady)
     yield Figure("predicting, MB", one[2].megabytes, 120, 60, True)
+    every = timed("strata", "all", *files, "-o", scratch / "out", "--write", "npy,json", threads=1).seconds
+    only = timed("strata", "depth", *files, "-o", scratch / "out", "--write", "npy,json", threads=1).seconds
+    yield Figure("all five tasks, over depth alone", every / only, 1.5, None, True)
 
 
 def fine_tuning(scratch, steps, **layout):

@@ -64,6 +64,7 @@ double shim_depth_seconds(const char *path, const void *jpeg, int size, int thre
     const void *predictor;
     Cutout photo;
     if (!model_file_read(path, &arena, &model, &error) ||
+        (section_has(model, "depth") && !section_find(model, "depth", &model, &error)) ||
         !DEPTH_TASK.load(model, &arena, &predictor, &error) ||
         !photo_decode((Bytes){jpeg, size}, 0, &arena, &photo, &error))
         return NAN;

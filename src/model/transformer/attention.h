@@ -28,7 +28,7 @@ static inline Matrix attention_part(const Attention *attention, Matrix qkv, int 
 /* Takes in the tokens that start at `first`, which is even. */
 void attention_store(const Attention *attention, Matrix qkv, size_t first);
 
-enum { ATTENTION_ROWS = 12 };
+enum { ATTENTION_ROWS = 24 };
 
 /* One thread's, for ATTENTION_ROWS queries. */
 typedef struct {
