@@ -14,8 +14,8 @@
     X(table, WebPDemuxGetI)                                                                        \
     X(table, WebPDemuxGetChunk)                                                                    \
     X(table, WebPDemuxReleaseChunkIterator)                                                        \
-    X(table, WebPDemuxGetFrame) X(table, WebPDemuxReleaseIterator)                                 \
-        X(table, WebPInitDecoderConfigInternal) X(table, WebPDecode)
+    X(table, WebPDemuxGetFrame)                                                                    \
+    X(table, WebPDemuxReleaseIterator) X(table, WebPInitDecoderConfigInternal) X(table, WebPDecode)
 LATE_LIBRARY(webp, WEBP_SONAME, FUNCTIONS, NULL);
 
 /* The bytes point into the file. */
