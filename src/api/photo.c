@@ -96,7 +96,7 @@ static bool read_photo(void *context, Error *error) {
     Arena *arena = &call->photo->arena;
     arena_reset(arena);
     Sample sample = {
-        .files[PART_PHOTO] = {call->path ? call->path : "the photograph", call->bytes}};
+        .files[PART_PHOTO] = {call->path ? call->path : "the photograph", call->bytes, NULL}};
     return (!call->path || file_read(call->path, LIMIT_MEMBER_BYTES, arena,
                                      &sample.files[PART_PHOTO].bytes, error)) &&
            sample_open(&sample, SAMPLE_FOR_PREDICTION, arena, error) &&

@@ -95,6 +95,7 @@ static bool names_light_detector(const Arguments *arguments) {
     Section model;
     for (size_t i = 0; i < arguments->given.count; i++) {
         GivenOption given = arguments->given.items[i];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a given option has a name */
         if (!strcmp(given.option->name, "edges") && strcmp(given.text, "none") != 0)
             return model_file_read(given.text, &scratch, &model, &(Error){0}) &&
                    !section_has(model, "encoder");

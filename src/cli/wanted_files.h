@@ -15,7 +15,7 @@ typedef LIST(WantedFile) WantedFiles;
 /* The help of --write. Here and below `task` may be ALL_TASKS. */
 const char *files_help(const Task *task, Arena *arena);
 
-WantedFiles files_of(const Task *task, Arena *arena);
+WantedFiles files_of(const Task *asked, Arena *arena);
 
 /* `lists` are the values of --write. The second adds the files that go with those named. */
 bool files_named(const Task *task, TextList lists, Arena *arena, WantedFiles *files, Error *error);

@@ -13,27 +13,33 @@
 
 static void load_codecs(void);
 
-#define FUNCTIONS(X, table)                                                                        \
-    X(table, heif_init)                                                                            \
-    X(table, heif_context_alloc)                                                                   \
-    X(table, heif_context_free)                                                                    \
-    X(table, heif_context_set_maximum_image_size_limit)                                            \
-    X(table, heif_context_set_max_decoding_threads)                                                \
-    X(table, heif_context_read_from_memory_without_copy)                                           \
-        X(table, heif_context_get_primary_image_handle) X(table, heif_image_handle_release) X(     \
-            table, heif_image_handle_get_width) X(table, heif_image_handle_get_height)             \
-            X(table, heif_image_handle_get_ispe_width) X(table, heif_image_handle_get_ispe_height) \
-                X(table, heif_image_handle_has_alpha_channel)                                      \
-                    X(table, heif_image_handle_is_premultiplied_alpha)                             \
-                        X(table, heif_image_handle_get_list_of_metadata_block_IDs)                 \
-                            X(table, heif_image_handle_get_metadata_size)                          \
-                                X(table, heif_image_handle_get_metadata)                           \
-                                    X(table, heif_decoding_options_alloc)                          \
-                                        X(table, heif_decoding_options_free) X(                    \
-                                            table, heif_decode_image) X(table, heif_image_release) \
-                                            X(table, heif_image_get_width)                         \
-                                                X(table, heif_image_get_height)                    \
-                                                    X(table, heif_image_get_plane_readonly)
+/* clang-format off */
+#define FUNCTIONS(X, table) \
+    X(table, heif_init) \
+    X(table, heif_context_alloc) \
+    X(table, heif_context_free) \
+    X(table, heif_context_set_maximum_image_size_limit) \
+    X(table, heif_context_set_max_decoding_threads) \
+    X(table, heif_context_read_from_memory_without_copy) \
+    X(table, heif_context_get_primary_image_handle) \
+    X(table, heif_image_handle_release) \
+    X(table, heif_image_handle_get_width) \
+    X(table, heif_image_handle_get_height) \
+    X(table, heif_image_handle_get_ispe_width) \
+    X(table, heif_image_handle_get_ispe_height) \
+    X(table, heif_image_handle_has_alpha_channel) \
+    X(table, heif_image_handle_is_premultiplied_alpha) \
+    X(table, heif_image_handle_get_list_of_metadata_block_IDs) \
+    X(table, heif_image_handle_get_metadata_size) \
+    X(table, heif_image_handle_get_metadata) \
+    X(table, heif_decoding_options_alloc) \
+    X(table, heif_decoding_options_free) \
+    X(table, heif_decode_image) \
+    X(table, heif_image_release) \
+    X(table, heif_image_get_width) \
+    X(table, heif_image_get_height) \
+    X(table, heif_image_get_plane_readonly)
+/* clang-format on */
 LATE_LIBRARY(heif, HEIF_SONAME, FUNCTIONS, load_codecs);
 
 /* A codec that is missing is reported with the file that needs it. */

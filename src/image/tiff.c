@@ -10,19 +10,24 @@
 #include <string.h>
 #include <tiffio.h>
 
-#define FUNCTIONS(X, table)                                                                        \
-    X(table, TIFFOpenOptionsAlloc)                                                                 \
-    X(table, TIFFOpenOptionsFree)                                                                  \
-    X(table, TIFFOpenOptionsSetErrorHandlerExtR)                                                   \
-    X(table, TIFFOpenOptionsSetWarningHandlerExtR)                                                 \
-    X(table, TIFFClientOpenExt)                                                                    \
-    X(table, TIFFClose)                                                                            \
-    X(table, TIFFGetField)                                                                         \
-    X(table, TIFFGetFieldDefaulted)                                                                \
-    X(table, TIFFReadEXIFDirectory)                                                                \
-    X(table, TIFFIsTiled) X(table, TIFFComputeTile) X(table, TIFFComputeStrip)                     \
-        X(table, TIFFReadEncodedTile) X(table, TIFFReadEncodedStrip)                               \
-            X(table, TIFFReadRGBAImageOriented)
+/* clang-format off */
+#define FUNCTIONS(X, table) \
+    X(table, TIFFOpenOptionsAlloc) \
+    X(table, TIFFOpenOptionsFree) \
+    X(table, TIFFOpenOptionsSetErrorHandlerExtR) \
+    X(table, TIFFOpenOptionsSetWarningHandlerExtR) \
+    X(table, TIFFClientOpenExt) \
+    X(table, TIFFClose) \
+    X(table, TIFFGetField) \
+    X(table, TIFFGetFieldDefaulted) \
+    X(table, TIFFReadEXIFDirectory) \
+    X(table, TIFFIsTiled) \
+    X(table, TIFFComputeTile) \
+    X(table, TIFFComputeStrip) \
+    X(table, TIFFReadEncodedTile) \
+    X(table, TIFFReadEncodedStrip) \
+    X(table, TIFFReadRGBAImageOriented)
+/* clang-format on */
 LATE_LIBRARY(tiff, TIFF_SONAME, FUNCTIONS, NULL);
 
 typedef struct {

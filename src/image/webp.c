@@ -8,14 +8,18 @@
 #include <webp/demux.h>
 
 /* libwebpdemux brings libwebp. The headers' own inline wrappers call the `Internal` functions. */
-#define FUNCTIONS(X, table)                                                                        \
-    X(table, WebPDemuxInternal)                                                                    \
-    X(table, WebPDemuxDelete)                                                                      \
-    X(table, WebPDemuxGetI)                                                                        \
-    X(table, WebPDemuxGetChunk)                                                                    \
-    X(table, WebPDemuxReleaseChunkIterator)                                                        \
-    X(table, WebPDemuxGetFrame)                                                                    \
-    X(table, WebPDemuxReleaseIterator) X(table, WebPInitDecoderConfigInternal) X(table, WebPDecode)
+/* clang-format off */
+#define FUNCTIONS(X, table) \
+    X(table, WebPDemuxInternal) \
+    X(table, WebPDemuxDelete) \
+    X(table, WebPDemuxGetI) \
+    X(table, WebPDemuxGetChunk) \
+    X(table, WebPDemuxReleaseChunkIterator) \
+    X(table, WebPDemuxGetFrame) \
+    X(table, WebPDemuxReleaseIterator) \
+    X(table, WebPInitDecoderConfigInternal) \
+    X(table, WebPDecode)
+/* clang-format on */
 LATE_LIBRARY(webp, WEBP_SONAME, FUNCTIONS, NULL);
 
 /* The bytes point into the file. */

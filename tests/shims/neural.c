@@ -123,7 +123,8 @@ double shim_multiply_rate(int in_bytes, int rows, int depth, int columns, int na
                           .result = matrix_new(rows, columns, &arena)};
     kernels()->narrow(left, NULL, job.left);
     double best = INFINITY;
-    for (double began = clock_seconds(), now = began; now < began + 0.1; now = clock_seconds()) {
+    for (double began = clock_seconds(); clock_seconds() < began + 0.1;) {
+        double now = clock_seconds();
         if (narrows)
             kernels()->narrow(left, NULL, job.left);
         kernels()->multiply(&job);

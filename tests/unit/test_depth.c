@@ -224,11 +224,12 @@ static DepthEstimate disc_before_wall(float error, bool is_visible, Arena *arena
     *query = (Query){image_new(arena, 600, 450), 600, 450, .void_id = NO_VOID};
     for (int i = 0; i < 600 * 450; i++)
         memset(query->photo.rgb + 3 * i,
-               is_visible && outside_disc(i % 600, i / 600) < 0 ? 200 : 60, 3);
+               is_visible && outside_disc(i % 600, floor(i / 600.)) < 0 ? 200 : 60, 3);
     DepthEstimate estimate = {plane_new(arena, 48, 36), .gap = plane_new(arena, 48, 36),
                               .side = plane_new(arena, 48, 36)};
     for (int i = 0; i < 48 * 36; i++) {
-        float side = outside_disc(position_in(i % 48, 48, 600), position_in(i / 48, 36, 450));
+        float side =
+            outside_disc(position_in(i % 48, 48, 600), position_in(floor(i / 48.), 36, 450));
         estimate.side.values[i] = side = (side - error) / 10;
         estimate.gap.values[i] = logf(3);
         estimate.log_depth.values[i] = logf(2) + logf(3) * (0.5F + side_share(side, logf(3)));
@@ -240,7 +241,7 @@ static DepthEstimate disc_before_wall(float error, bool is_visible, Arena *arena
 static float worst_stray(Plane depth) {
     float worst = 0;
     for (int i = 0; i < 600 * 450; i++) {
-        float distance = outside_disc(i % 600, i / 600);
+        float distance = outside_disc(i % 600, floor(i / 600.));
         if (fabsf(depth.values[i] - (distance < 0 ? 2 : 6)) > 1e-4)
             worst = fmaxf(worst, fabsf(distance));
     }
@@ -273,8 +274,7 @@ static void anchors_leave_no_halo_between_two_surfaces(void **state) {
 static void the_quick_exponential_is_libms(void **state) {
     (void)state;
     for (int i = -8000; i <= 8000; i++)
-        assert_near(quick_exp((float)i / 100) / exp((float)i / 100), 1,
-                    abs(i) < 1200 ? 2e-6 : 1e-5);
+        assert_near(quick_exp((float)i / 100) / exp(i / 100.), 1, abs(i) < 1200 ? 2e-6 : 1e-5);
 }
 
 static void anchors_move_their_own_surfaces_and_refuse_the_sky(void **state) {

@@ -23,7 +23,7 @@ const Option NEURAL_OPTIONS[] = {
      "pictures a step, and so the most cores that help (default: grows with the data)", OPTION_INT,
      FIELD(batch), .least = 1, .most = DESCENT_MOST_BATCH},
     {"tokens", "N", "patches a picture; training sees half to twice as many (default 300)",
-     OPTION_INT, FIELD(tokens), .least = LEAST_TOKENS, .most = LIMIT_TOKENS / 2},
+     OPTION_INT, FIELD(tokens), .least = LEAST_TOKENS, .most = 0.5 * LIMIT_TOKENS},
     {"rate", "R", "the peak learning rate (default: to suit the batch)", OPTION_REAL, FIELD(rate),
      .least = 1e-9, .most = 1e3},
     {"frozen", NULL, "keep the encoder and the heads of --init as they are, and fit only the rest",

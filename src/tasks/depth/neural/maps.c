@@ -81,7 +81,7 @@ DepthEstimate neural_depth(NeuralPass *pass, const Query *query) {
     DepthMaps maps = depth_maps(pass);
     DepthEstimate estimate = {.sky = maps.planes[MAP_SKY]};
     if (query->camera.source == FOCAL_UNKNOWN || query->camera.source == FOCAL_MODEL) {
-        estimate.focal = exp(maps.log_focal) * sqrt((double)query->width * query->height);
+        estimate.focal = exp((double)maps.log_focal) * sqrt((double)query->width * query->height);
     } else {
         float log_focal = (float)log_focal_of(query->camera, query->width, query->height);
         flatten_relief(&maps, log_focal);

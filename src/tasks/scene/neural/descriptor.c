@@ -16,8 +16,9 @@ float *scene_descriptor(const NeuralPass *pass, Arena *arena) {
     memcpy(values, last.values, width * sizeof *values);
     Size grid = pass->grid;
     for (size_t i = 0; i < PIXELS(grid); i++) {
-        float across = cosf((float)M_PI * ((float)(i % grid.width) + 0.5F) / (float)grid.width),
-              down = cosf((float)M_PI * ((float)(i / grid.width) + 0.5F) / (float)grid.height);
+        size_t column = i % grid.width, row = i / grid.width;
+        float across = cosf((float)M_PI * ((float)column + 0.5F) / (float)grid.width),
+              down = cosf((float)M_PI * ((float)row + 0.5F) / (float)grid.height);
         const float shares[ZONES] = {1, down, 2 * down * down - 1, 2 * across * across - 1};
         for (size_t zone = 0; zone < ZONES; zone++)
             add_scaled(values + (1 + zone) * width, matrix_row(last, 1 + i),
