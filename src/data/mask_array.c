@@ -63,7 +63,7 @@ bool mask_array_layer(const MaskArray *stack, size_t layer, Arena *arena, LabelM
     LabelMap map = label_map_new(arena, stack->width, stack->height);
     int unfit = 0;
     for (size_t i = 0; i < PIXELS(map); i++) {
-        map.ids[i] = (int32_t)((values[i] >= 0) & (values[i] < ID_LIMIT) ? values[i] : 0);
+        map.ids[i] = (int32_t)(((values[i] >= 0) & (values[i] < ID_LIMIT)) ? values[i] : 0);
         unfit |= (float)map.ids[i] != values[i];
     }
     for (size_t i = 0; unfit && i < PIXELS(map); i++)

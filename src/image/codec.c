@@ -41,7 +41,7 @@ bool photo_read_header(Bytes file, Arena *arena, PhotoHeader *header, Error *err
 }
 
 bool photo_decode(Bytes file, size_t least_pixels, Arena *arena, Cutout *photo, Error *error) {
-    PhotoHeader header;
+    PhotoHeader header = {0};
     if (!photo_read_header(file, arena, &header, error))
         return false;
     *photo = (Cutout){0};

@@ -3,7 +3,7 @@
  * so it depends neither on the tile's shape nor on how the caller divides the rows. */
 #pragma once
 
-enum { PER_STRIP = LANES / WIDTH, MOST_SUMS = 24, CACHE_LINE = 64 };
+enum { PER_STRIP = LANES / WIDTH, MOST_ROWS = 8, MOST_SUMS = 24, CACHE_LINE = 64 };
 
 /* Constants of each inlined copy of the micro-kernel. */
 typedef struct {
@@ -42,7 +42,7 @@ OPERATION void add_row(TileShape shape, Word left, const Ints *right, Floats *su
 /* Rows past the `last` repeat it, and are never stored. */
 OPERATION void accumulate(TileShape shape, const Operand *left, size_t row, size_t last,
                           const Packed *right, size_t column, Prefetch *ahead, Floats *sums) {
-    const Word *rows[NARROW_TILE_ROWS] = {left->words + row * left->row_step};
+    const Word *rows[MOST_ROWS] = {left->words + row * left->row_step};
     UNROLLED
     for (size_t i = 1; i < (size_t)shape.rows; i++)
         rows[i] = rows[i - 1] + (i <= last ? left->row_step : 0);
