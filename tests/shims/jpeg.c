@@ -7,7 +7,7 @@
 #include <jpeglib.h>
 
 double shim_jpeg_decode(const unsigned char *file, int size) {
-    static unsigned char pixels[640 * 480 * 3];
+    static unsigned char pixels[4000 * 3000 * 3];
     struct jpeg_decompress_struct decoder;
     struct jpeg_error_mgr errors;
     decoder.err = jpeg_std_error(&errors);
