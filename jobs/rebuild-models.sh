@@ -56,16 +56,19 @@ neural() {
 
     synth wide scenes 480 61 --size 480x360
     synth tall scenes 96 62 --size 360x480
-    synth strips scenes 72 63 --size 720x240
-    synth clutter clutter 480 64 --size 480x360
+    synth strips streets 180 63 --size 800x250
+    synth roads streets 60 65 --size 480x320
+    synth clutter clutter 540 64 --size 480x360
+    synth blocks blocks 140 66 --size 400x300
     # NYU has the only measured depth of real things, so it counts twice.
-    train network all "$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" {wide,tall,strips,clutter}.tar \
-        --init "$encoder" --steps 3600 --keep-adapters
+    train network all "$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" \
+        {wide,tall,strips,roads,clutter,blocks}.tar \
+        --tasks depth,edges --init "$encoder" --steps 5000 --keep-adapters
 
     # What follows the network is fitted again, with flat shapes to show order by outline alone.
     synth rooms scenes 240 5
     synth things clutter 120 6
-    synth shapes shapes 250 5
+    synth shapes shapes 800 5
     train all all "$nyu" "$everyday" "$scenes" "$outdoor" {rooms,things,shapes}.tar --occlusion \
         --init network.strata --frozen
 

@@ -19,10 +19,9 @@ typedef struct {
 } SynthKind;
 
 static const SynthKind SYNTH_KINDS[] = {
-    {"shapes", synth_shapes, {400, 300}},
-    {"scenes", synth_scenes, {320, 240}},
-    {"clutter", synth_clutter, {320, 240}},
-    {"flight", synth_flight, {320, 240}},
+    {"shapes", synth_shapes, {400, 300}},   {"scenes", synth_scenes, {320, 240}},
+    {"clutter", synth_clutter, {320, 240}}, {"streets", synth_streets, {640, 240}},
+    {"blocks", synth_blocks, {320, 240}},   {"flight", synth_flight, {320, 240}},
 };
 
 typedef struct {
@@ -148,7 +147,8 @@ static bool run_synth(Settings *settings, const char *const *words, size_t count
         if (!strcmp(words[0], SYNTH_KINDS[i].name))
             synth->kind = &SYNTH_KINDS[i];
     if (!synth->kind)
-        return fail_usage(error, "synth takes one word, shapes, scenes, clutter or flight");
+        return fail_usage(
+            error, "synth takes one word, shapes, scenes, clutter, streets, blocks or flight");
     return dataset_write(&settings->writer, synth->count, generate, synth, arena, error);
 }
 
@@ -269,9 +269,10 @@ static bool strata_data(int argc, char **argv, Arena *arena, Error *error) {
         {"For those two and check", UNIT_OPTIONS, &settings.import.conversion},
     };
     const Command command = {
-        .usage = "strata-data synth shapes|scenes|clutter|flight -n N --seed S -o DATA\n"
-                 "strata-data import frames|list|coco|nyu|make3d SOURCE... -o DATA\n"
-                 "strata-data check DATA...",
+        .usage =
+            "strata-data synth shapes|scenes|clutter|streets|blocks|flight -n N --seed S -o DATA\n"
+            "strata-data import frames|list|coco|nyu|make3d SOURCE... -o DATA\n"
+            "strata-data check DATA...",
         .about =
             "Generate a data set, import one from another layout, or check sets for faults and "
             "say what each task can use of them.",

@@ -14,7 +14,8 @@
 
 #define SHARD_NAMES "shard-+([0-9]).@(tar|tar.gz|tar.zst|zip)"
 #define GENERATED_NAMES                                                                            \
-    "@(shapes|scenes|clutter)-+([0-9])-+([0-9]).@(png|jpg|seg.png|depth.npy|json)"
+    "@(shapes|scenes|clutter|streets|blocks|flight)-+([0-9])-+([0-9])"                             \
+    ".@(png|jpg|seg.png|depth.npy|json)"
 
 enum { BLOCK = 512, READ_SIZE = 1 << 16, HASH_DIGITS = 16 };
 /* Our members have no time, which a zip turns into the start of 1980 in some time zone. */

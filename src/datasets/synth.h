@@ -18,5 +18,11 @@ void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSampl
 /* The same renderer's close-ups of many small things, which are rich in depth edges. */
 void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
 
+/* Its roads from a driver's height, through wide lenses too. */
+void synth_streets(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
+
+/* Its bare rooms, with plain blocks of the size of furniture. */
+void synth_blocks(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);
+
 /* The frames of a video: shots in which the camera flies through a scene, and a person crosses. */
 void synth_flight(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample);

@@ -172,7 +172,7 @@ static void the_loss_has_the_slopes_of_finite_differences(void **state) {
                 view.log_depth.values[i] = NAN;
         }
         NeuralPass *pass = neural_begin(&student.model, view.photo, view.grid, NULL, *state);
-        depth_loss(pass, &view, &(Random){0});
+        depth_loss(pass, &view);
         Tensor surface = neural_surface(pass)->value;
         const float *slopes =
             NEW_COPY(*state, float, neural_surface(pass)->slope.values, tensor_size(surface));
@@ -184,7 +184,7 @@ static void the_loss_has_the_slopes_of_finite_differences(void **state) {
                     surface.values[i] += side ? 2 * change : -change;
                     expected += side ? 2. * change * slopes[i] : 0;
                 }
-                sides[side] = depth_loss(pass, &view, &(Random){0});
+                sides[side] = depth_loss(pass, &view);
             }
             assert_near((sides[1] - sides[0]) / expected, 1, 0.05);
         }

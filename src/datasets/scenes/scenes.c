@@ -56,10 +56,23 @@ void synth_scenes(uint64_t seed, size_t index, Size size, Arena *arena, NewSampl
     photograph(world, world_compose(world, index), arena, sample);
 }
 
-void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+static void photograph_sight(void (*compose)(World *), uint64_t seed, size_t index, Size size,
+                             Arena *arena, NewSample *sample) {
     World *world = world_new(~seed, index, size, arena);
-    world_compose_clutter(world);
+    compose(world);
     photograph(world, NULL, arena, sample);
+}
+
+void synth_clutter(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    photograph_sight(world_compose_clutter, seed, index, size, arena, sample);
+}
+
+void synth_streets(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    photograph_sight(world_compose_street, seed, index, size, arena, sample);
+}
+
+void synth_blocks(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {
+    photograph_sight(world_compose_blocks, seed, index, size, arena, sample);
 }
 
 void synth_flight(uint64_t seed, size_t index, Size size, Arena *arena, NewSample *sample) {

@@ -124,8 +124,11 @@ static inline bool world_chance(World *world, float probability) {
 /* Builds a world, of which only `random` and `size` are set, in the stage whose turn `index` is.
  * Returns the stage's name. */
 const char *world_compose(World *world, size_t index);
-/* The same for a close-up of small things on a table or a floor, which is in no stage. */
+/* The same, in no stage: a close-up of small things on a table or a floor; a driver's view; a bare
+ * room with blocks for furniture, as a simulator or a drawing has them. */
 void world_compose_clutter(World *world);
+void world_compose_street(World *world);
+void world_compose_blocks(World *world);
 /* The same for a frame of a video's shot. Returns the segment of the thing that moves. */
 enum { SHOT_FRAMES = 50 };
 int world_compose_flight(World *world, size_t shot, int frame);

@@ -12,11 +12,14 @@
 typedef struct {
     NeuralOrderSettings order; /* which begin with NeuralSettings */
     StageSettings stage;
+    const char *tasks; /* NULL for all */
 } Settings;
 
 static const Settings DEFAULTS = {.stage = STAGE_DEFAULTS};
 
 static const Option OPTIONS[] = {
+    {"tasks", "LIST", "train only these, as in depth,edges", OPTION_TEXT,
+     .offset = offsetof(Settings, tasks)},
     {"label", "FIELD", "the field of KEY.json that stage learns (default stage)", OPTION_TEXT,
      .offset = offsetof(Settings, stage.label)},
     {"occlusion", NULL, "order learns which segment hides which, from jumps in depth and `ground`",
@@ -44,9 +47,31 @@ static const void *settings_of(int head, const void *settings) {
     return (const char *)settings + HEAD_TABLE[head].settings;
 }
 
+static bool wanted_tasks(const Settings *settings, TaskSet *set, Error *error) {
+    SCOPED Arena scratch = {0};
+    *set = task_set(&ALL_TASKS);
+    return !settings->tasks || task_set_parse(settings->tasks, &scratch, set, error);
+}
+
+static bool check(const Method *method, const void *settings, Error *error) {
+    (void)method;
+    return wanted_tasks(settings, &(TaskSet){0}, error);
+}
+
+static bool is_wanted(int head, const Settings *settings) {
+    TaskSet set;
+    return wanted_tasks(settings, &set, &(Error){0}) &&
+           set & task_set(task_named(HEAD_TABLE[head].task));
+}
+
+static bool learns_from(int head, const Settings *settings, const Sample *sample) {
+    return is_wanted(head, settings) &&
+           HEAD_TABLE[head].can_use(settings_of(head, settings), sample);
+}
+
 static bool can_use(const void *settings, const Sample *sample) {
     for (int head = 0; head < HEADS; head++)
-        if (HEAD_TABLE[head].can_use(settings_of(head, settings), sample))
+        if (learns_from(head, settings, sample))
             return true;
     return false;
 }
@@ -62,7 +87,7 @@ static bool note_truths(const void *context, const Sample *sample, Origin origin
     const Settings *settings = context;
     Truths *truths = NEW_ZERO(scratch, Truths, 1);
     for (int head = 0; head < HEADS; head++)
-        truths->has_truth[head] = HEAD_TABLE[head].can_use(settings_of(head, settings), sample);
+        truths->has_truth[head] = learns_from(head, settings, sample);
     if (truths->has_truth[STAGE])
         truths->class_hash = hash_text(0, sample_class(sample, settings->stage.label, scratch));
     record->parts[0] = (Bytes){truths, sizeof *truths};
@@ -72,8 +97,9 @@ static bool note_truths(const void *context, const Sample *sample, Origin origin
 /* The training samples that have each head's truth. One class is nothing to learn. */
 static bool count_truths(Job *job, const Settings *settings, int64_t *counts, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
+    uint64_t fingerprint = hash_text(settings->order.ranker.occlusion, settings->stage.label);
     Pass pass = {"kinds of truth", note_truths, settings,
-                 hash_text(settings->order.ranker.occlusion, settings->stage.label), false};
+                 hash_text(fingerprint, settings->tasks ? settings->tasks : ""), false};
     const Record *records;
     if (!job_extract(job, &pass, &bulk, &records, error))
         return false;
@@ -97,14 +123,14 @@ static bool count_truths(Job *job, const Settings *settings, int64_t *counts, Er
     return true;
 }
 
-static bool announce(Job *job, const int64_t *counts, Error *error) {
+static bool announce(Job *job, const Settings *settings, const int64_t *counts, Error *error) {
     TaskSet learned = 0;
     for (int head = 0; head < HEADS; head++) {
         const char *task = HEAD_TABLE[head].task;
         if (counts[head])
             job_say(job, "%s: learns from %lld of %zu samples", task, (long long)counts[head],
                     job->total);
-        else
+        else if (is_wanted(head, settings))
             job_say(job, "%s: left out, as the data has no truth for it", task);
         learned |= counts[head] ? task_set(task_named(task)) : 0;
     }
@@ -126,7 +152,7 @@ static bool fit_network(Job *job, NeuralSettings settings, const int64_t *counts
 static bool train(Job *job, const Method *method, const void *given, Section model, Error *error) {
     const Settings *settings = given;
     int64_t counts[HEADS] = {0};
-    if (!count_truths(job, settings, counts, error) || !announce(job, counts, error) ||
+    if (!count_truths(job, settings, counts, error) || !announce(job, settings, counts, error) ||
         !fit_network(job, settings->order.neural, counts, model, error))
         return false;
     for (int head = 0; head < HEADS; head++) {
@@ -147,6 +173,7 @@ static const Recipe RECIPE = {
     .options = {NEURAL_OPTIONS, OPTIONS},
     .settings_size = sizeof(Settings),
     .defaults = &DEFAULTS,
+    .check = check,
 };
 
 static const Method METHODS[] = {

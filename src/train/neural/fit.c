@@ -82,7 +82,7 @@ static double differentiate(void *context, const void *example, float *gradient,
         view_paste(&view, &random, scratch);
     EncoderTrace trace = {.first_block = student->adapted.first_block};
     NeuralPass *pass = neural_begin(&student->model, view.photo, view.grid, &trace, scratch);
-    double loss = run->fitting.objectives & LEARNS_DEPTH ? depth_loss(pass, &view, &random) : 0;
+    double loss = run->fitting.objectives & LEARNS_DEPTH ? depth_loss(pass, &view) : 0;
     if (view.ids.values) {
         Node *contours = neural_contours(pass);
         loss += contour_loss(view.ids, random_bits(&random), contours->value,

@@ -5,6 +5,7 @@
 #include "tasks/camera.h"
 #include "tasks/depth/neural/maps.h"
 #include "train/edges/contour_loss.h"
+#include "train/neural/trim.h"
 
 enum { JPEG_QUALITY = 95 };
 
@@ -46,8 +47,12 @@ static bool make_map(const Sample *sample, LabelMap segments, size_t pixels, Are
                 small.known.values[i] > 0 ? cell_of(small.log_depth.values[i]) : CELL_UNKNOWN;
         record->has_map_depths = true;
     }
+    if (!segments.ids)
+        return true;
+    segments = label_map_resize(segments, size.width, size.height, arena);
+    trim_spills(*cells, segments, sample->notes.void_id, arena);
     if (has_sky)
-        mark_sky(sample, label_map_resize(segments, size.width, size.height, arena), *cells);
+        mark_sky(sample, segments, *cells);
     return true;
 }
 
@@ -124,7 +129,8 @@ bool neural_record_make(const Sample *sample, int tokens, bool keeps_segments,
     LabelMap segments = {0};
     uint16_t *cells = NULL;
     bool needs_segments =
-        sample_has(sample, PART_SEGMENTS) && (keeps_segments || sample->notes.sky.given);
+        sample_has(sample, PART_SEGMENTS) &&
+        (keeps_segments || sample->notes.sky.given || sample_has(sample, PART_DEPTH));
     if (!sample_photo(sample, pixels, arena, &photo, error) ||
         (needs_segments && !sample_segments(sample, arena, &segments, error)) ||
         !make_map(sample, segments, pixels / 2, arena, &record, &cells, error))

@@ -4,13 +4,19 @@
 #include "tasks/neural/pass.h"
 #include "train/tones.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* In the pixels of the record's photograph. */
+/* In the pixels of the record's photograph. Past its left and right sides lies its reflection, in
+ * which things keep their sizes and depths, and the ground its place. */
 typedef struct {
     int left, top, width, height;
     bool is_mirrored;
 } Framing;
+
+static int reflected(int place, int size) {
+    return place < 0 ? -1 - place : place < size ? place : 2 * size - 1 - place;
+}
 
 /* For each of `count` places across (or down) the crop, the nearest of `size` across the whole. */
 static const int *nearest_places(int first, int extent, int whole, int size, int count,
@@ -18,7 +24,7 @@ static const int *nearest_places(int first, int extent, int whole, int size, int
     int *places = NEW(arena, int, count);
     for (int i = 0; i < count; i++)
         places[backwards ? count - 1 - i : i] =
-            MIN((int)((first + (i + 0.5) * extent / count) * size / whole), size - 1);
+            reflected((int)floor((first + (i + 0.5) * extent / count) * size / whole), size);
     return places;
 }
 
@@ -67,9 +73,10 @@ static void cut_map(TrainingView *view, Framing framing, Arena *arena) {
 static void place_points(TrainingView *view, Framing framing) {
     Size whole = view->record->photo;
     int width = view->sky.width, height = view->sky.height;
-    for (size_t i = 0; i < view->record->point_count; i++) {
-        RecordPoint point = record_points(view->record)[i];
-        double across = ((double)point.x * whole.width - framing.left) / framing.width;
+    for (size_t i = 0; i < 3 * (size_t)view->record->point_count; i++) {
+        RecordPoint point = record_points(view->record)[i / 3];
+        const double reflections[3] = {point.x, -point.x, 2 - point.x};
+        double across = (reflections[i % 3] * whole.width - framing.left) / framing.width;
         double down = ((double)point.y * whole.height - framing.top) / framing.height;
         if (across < 0 || across > 1 || down < 0 || down > 1)
             continue;
@@ -124,18 +131,39 @@ TrainingView view_whole(const NeuralRecord *record, int tokens, Arena *arena) {
                  arena);
 }
 
-/* Only where the focal length is known does a deep crop tell the network what it shows. */
-static Framing draw_framing(const NeuralRecord *record, Random *random) {
-    double deepest = record->has_camera && !random_below(random, 4) ? log(2) : 0.2;
+/* As shares of the photograph's sides. Only a known focal length tells the network what a much
+ * longer or wider lens shows. Without both, it would go by the usual size of things in a picture.
+ */
+static void draw_extent(const NeuralRecord *record, Random *random, double *across, double *down) {
+    bool has_focal = !isnan(record->log_focal);
+    double aspect = (double)record->photo.width / record->photo.height;
+    if (has_focal && aspect >= 1 && aspect < 2 && !random_below(random, 7)) {
+        *across = exp(random_between(random, 0.1, 0.6));
+        *down = fmin(*across * aspect / random_between(random, 2, 3.8), 1);
+        return;
+    }
+    double deepest = record->has_camera && !random_below(random, 3) ? log(2.7)
+                     : has_focal && !random_below(random, 6)        ? log(1.8)
+                                                                    : 0.2;
     double zoom = exp(-fmax(random_between(random, -0.15 * deepest, deepest), 0));
-    double reshaping = random_below(random, 4) ? 0 : random_between(random, -0.6, 0.9);
+    double reshaping = random_below(random, 5) ? 0 : random_between(random, -0.6, 0.7);
+    *across = zoom * exp(fmin(reshaping, 0));
+    *down = zoom * exp(fmin(-reshaping, 0));
+}
+
+static int draw_start(int whole, int extent, Random *random) {
+    return MIN(whole - extent, 0) + (int)random_below(random, abs(whole - extent) + 1);
+}
+
+static Framing draw_framing(const NeuralRecord *record, Random *random) {
+    double across, down;
+    draw_extent(record, random, &across, &down);
     Size whole = record->photo;
-    Framing framing = {.width = MAX((int)lround(whole.width * zoom * exp(fmin(reshaping, 0))), 1),
-                       .height =
-                           MAX((int)lround(whole.height * zoom * exp(fmin(-reshaping, 0))), 1),
+    Framing framing = {.width = MAX((int)lround(whole.width * across), 1),
+                       .height = MAX((int)lround(whole.height * down), 1),
                        .is_mirrored = random_below(random, 2)};
-    framing.left = (int)random_below(random, whole.width - framing.width + 1);
-    framing.top = (int)random_below(random, whole.height - framing.height + 1);
+    framing.left = draw_start(whole.width, framing.width, random);
+    framing.top = draw_start(whole.height, framing.height, random);
     return framing;
 }
 
@@ -144,19 +172,22 @@ static Image cut_photo(Image photo, Framing framing, Random *random, Arena *aren
     random_tones(random, tones);
     int saturation =
         random_below(random, 10) ? (int)(256 * exp(random_between(random, -0.5, 0.3))) : 0;
+    int noise = random_below(random, 3) ? 0 : (int)random_below(random, 16);
     Image cut = image_new(arena, framing.width, framing.height);
     uint8_t *to = cut.rgb;
-    ptrdiff_t step = framing.is_mirrored ? -3 : 3;
+    const int *columns = nearest_places(framing.left, cut.width, photo.width, photo.width,
+                                        cut.width, framing.is_mirrored, arena);
     for (size_t y = framing.top; y < (size_t)framing.top + cut.height; y++) {
-        const uint8_t *from = photo.rgb + 3 * (y * photo.width + framing.left +
-                                               (framing.is_mirrored ? cut.width - 1 : 0));
-        for (ptrdiff_t x = 0; x < cut.width; x++) {
-            int colour[3] = {tones[0][from[x * step]], tones[1][from[x * step + 1]],
-                             tones[2][from[x * step + 2]]};
+        for (int x = 0; x < cut.width; x++) {
+            const uint8_t *from = photo.rgb + 3 * (y * photo.width + columns[x]);
+            int colour[3] = {tones[0][from[0]], tones[1][from[1]], tones[2][from[2]]};
             int grey =
                 (77 * colour[0] + 150 * colour[1] + 29 * colour[2]) * (256 - saturation) / 256;
-            for (int channel = 0; channel < 3; channel++)
-                *to++ = (uint8_t)CLAMP((grey + saturation * colour[channel] + 128) >> 8, 0, 255);
+            uint64_t grain = noise ? random_bits(random) : 0;
+            for (int channel = 0; channel < 3; channel++, grain >>= 8) {
+                int level = grey + saturation * colour[channel] + noise * (int8_t)grain;
+                *to++ = (uint8_t)CLAMP((level + 128) >> 8, 0, 255);
+            }
         }
     }
     return cut;

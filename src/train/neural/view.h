@@ -17,5 +17,5 @@ typedef struct {
 /* The whole photograph, as prediction sees it. */
 TrainingView view_whole(const NeuralRecord *record, int tokens, Arena *arena);
 
-/* Cropped, mirrored and recoloured at random, and now and then grey. */
+/* Cropped or widened, mirrored and recoloured at random, and now and then grey or noisy. */
 TrainingView view_draw(const NeuralRecord *record, int tokens, Random *random, Arena *arena);

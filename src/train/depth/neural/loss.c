@@ -5,12 +5,13 @@
 #include "learn/backprop.h"
 #include "train/depth/neural/sides.h"
 
-static const float LEVEL_WEIGHT = 0.5F, MEAN_DEPTH_WEIGHT = 0.15F, SKY_WEIGHT = 0.5F,
+static const float LEVEL_WEIGHT = 0.3F, MEAN_DEPTH_WEIGHT = 0.15F, SKY_WEIGHT = 0.5F,
                    SIDE_WEIGHT = 1, SPREAD_WEIGHT = 0.05F, GAP_WEIGHT = 0.1F, BUMP_WEIGHT = 0.5F;
 /* A measured camera is worth more than a guess of the view. */
 static const float CAMERA_WEIGHT = 0.25F, VIEW_WEIGHT = 0.15F;
-/* Within these of zero, errors of depth and of differences in depth count by their squares. */
-static const float DEPTH_KNEE = 0.02F, DIFFERENCE_KNEE = 0.004F;
+/* Within these of zero, errors of the level, of depth and of its differences count by their
+ * squares. */
+static const float LEVEL_KNEE = 0.05F, DEPTH_KNEE = 0.02F, DIFFERENCE_KNEE = 0.004F;
 static const struct {
     int cells;
     float weight;
@@ -65,19 +66,26 @@ Plane depth_errors(const DepthMaps *maps, const TrainingView *view, Arena *arena
     return errors;
 }
 
-static double level_and_shape(Plane errors, bool is_relative, float *slopes) {
+/* `misjudged` is the head's estimate of ln(focal length) less the one in the errors. Prediction may
+ * go by either, so the level counts once with each. */
+static double level_and_shape(Plane errors, bool is_relative, float misjudged, float *slopes,
+                              float *focal_slope) {
     KnownMean level = known_mean(errors);
-    double cost = 0, pull = 0, weight = is_relative ? 0 : LEVEL_WEIGHT;
+    double cost = 0, pull = 0;
+    float weight = is_relative ? 0 : LEVEL_WEIGHT, told = (float)level.mean;
     for (size_t i = 0; i < PIXELS(errors); i++) {
-        cost += cost_of(errors.values[i] - (float)level.mean, DEPTH_KNEE);
-        pull += pull_of(errors.values[i] - (float)level.mean, DEPTH_KNEE);
+        cost += cost_of(errors.values[i] - told, DEPTH_KNEE);
+        pull += pull_of(errors.values[i] - told, DEPTH_KNEE);
     }
-    float common = (float)(weight * pull_of((float)level.mean, DEPTH_KNEE) - pull / level.count);
+    float untold_pull = weight * pull_of(told + misjudged, LEVEL_KNEE);
+    float common = weight * pull_of(told, LEVEL_KNEE) + untold_pull - (float)(pull / level.count);
+    *focal_slope += untold_pull;
     for (size_t i = 0; i < PIXELS(errors); i++)
         if (!isnan(errors.values[i]))
-            slopes[i] += (common + pull_of(errors.values[i] - (float)level.mean, DEPTH_KNEE)) /
-                         (float)level.count;
-    return cost / level.count + weight * cost_of((float)level.mean, DEPTH_KNEE);
+            slopes[i] +=
+                (common + pull_of(errors.values[i] - told, DEPTH_KNEE)) / (float)level.count;
+    return cost / level.count +
+           weight * (cost_of(told, LEVEL_KNEE) + cost_of(told + misjudged, LEVEL_KNEE));
 }
 
 /* One row's differences to the cells `stride` further on. */
@@ -210,7 +218,7 @@ static double match_focal(NeuralPass *pass, const TrainingView *view) {
     return weight * cost_of(error, 0.1F);
 }
 
-double depth_loss(NeuralPass *pass, const TrainingView *view, Random *random) {
+double depth_loss(NeuralPass *pass, const TrainingView *view) {
     Arena *arena = pass->graph.arena;
     const NeuralRecord *record = view->record;
     DepthMaps maps = depth_maps(pass);
@@ -218,17 +226,18 @@ double depth_loss(NeuralPass *pass, const TrainingView *view, Random *random) {
     float *slopes[MAP_CHANNELS], *shares = own_shares(&maps, arena);
     for (int channel = 0; channel < MAP_CHANNELS; channel++)
         slopes[channel] = NEW_ZERO(arena, float, count);
-    /* Prediction never reads `view_degrees`, so depth must often do with the estimate. */
-    bool is_told = record->has_camera || (!isnan(view->log_focal) && random_below(random, 2));
-    float log_focal = is_told ? view->log_focal : maps.log_focal;
+    float log_focal = isnan(view->log_focal) ? maps.log_focal : view->log_focal;
     if (!record->is_relative)
         match_spread(maps.planes[MAP_SPREAD], depth_errors(&maps, view, arena), slopes[MAP_SPREAD]);
     if (record->has_map_depths)
         match_sides(&maps, view->log_depth, shares, slopes, arena);
 
     Plane errors = errors_of(&maps, shares, log_focal, view->log_depth, arena);
-    double known = known_mean(errors).count,
-           loss = known ? level_and_shape(errors, record->is_relative, slopes[MAP_MIDDLE]) : 0;
+    double known = known_mean(errors).count, loss = 0;
+    float *focal_slope = node_slope(&pass->graph, neural_globals(pass)).values + GLOBAL_FOCAL;
+    if (known)
+        loss = level_and_shape(errors, record->is_relative, maps.log_focal - log_focal,
+                               slopes[MAP_MIDDLE], focal_slope);
     for (size_t i = 0; known && record->has_map_depths && i < COUNT_OF(DIFFERENCES); i++)
         loss +=
             penalise_differences(errors, DIFFERENCES[i].cells, DIFFERENCES[i].weight / (float)known,

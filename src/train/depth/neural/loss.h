@@ -1,7 +1,9 @@
 /* The neural depth head's objective. With e the error in ln(depth) over the known cells, and |.|
  * rounded off near zero, a view's loss is
  *
- *       mean |e - mean e|  +  |mean e| / 2            the second unless its depths are relative
+ *       mean |e - mean e|
+ *     + |mean e|, with the true focal length and with the head's own, unless the depths are
+ * relative
  *     + mean |e(x) - e(x + s)| at four distances s    (Li and Snavely, 2018), for a map
  *     + the cross-entropies of sky, and of the side of a nearby jump
  *     + the error in ln(focal length).
@@ -15,7 +17,7 @@
 #include "train/neural/view.h"
 
 /* Returns the loss, less the terms of sigma and sides, and adds its slopes to the pass. */
-double depth_loss(NeuralPass *pass, const TrainingView *view, Random *random);
+double depth_loss(NeuralPass *pass, const TrainingView *view);
 
 /* e as prediction would have it, less its mean if the depths are relative. NaN where unknown. */
 Plane depth_errors(const DepthMaps *maps, const TrainingView *view, Arena *arena);
