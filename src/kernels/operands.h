@@ -52,11 +52,7 @@ typedef struct {
     float step, low;
 } RowRange;
 
-/* Bytes of the left side run from 0 to this. With seven bits, two products fit the 16-bit sums of
- * AVX2, and NEON may take them as signed, so every instruction set gets the same integers. */
-enum { BYTE_LEVELS = 127 };
-
-/* The left side. Word k of row i is words[i * row_step + k * word_step]. */
+/* The left side. Word k of row i is words[i * row_step + k * word_step]. Bytes are unsigned. */
 typedef struct {
     Precision precision;
     size_t rows, columns, row_step, word_step;

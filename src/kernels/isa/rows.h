@@ -1,6 +1,14 @@
 /* The kernels that run along rows, for table.h. kernels.h says what each does. */
 #pragma once
 
+/* The largest byte of a left side. Only VNNI takes all eight bits: elsewhere two products must fit
+ * a 16-bit sum, or both sides are signed. */
+#if defined(HAS_BYTE_DOT) && defined(__x86_64__)
+enum { BYTE_LEVELS = 255 };
+#else
+enum { BYTE_LEVELS = 127 };
+#endif
+
 /* Entries `column` onward of a row of an operand in a real precision. */
 OPERATION void store_reals(Precision precision, Word *row, size_t column, Floats values) {
 #ifdef HAS_BFLOAT16

@@ -55,7 +55,8 @@ OPERATION Floats scale_by_power(Floats value, Floats x) {
 OPERATION void store_bytes(void *to, Ints values) {
     __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
                                      _mm256_extracti128_si256((__m256i)values, 1));
-    _mm_storel_epi64(to, _mm_packs_epi16(shorts, shorts));
+    shorts = _mm_and_si128(shorts, _mm_set1_epi16(UINT8_MAX));
+    _mm_storel_epi64(to, _mm_packus_epi16(shorts, shorts));
 }
 
 OPERATION Floats dot_bytes(Floats sums, Ints left, Ints right) {

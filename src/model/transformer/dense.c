@@ -11,3 +11,25 @@ Multiplication dense_prepare(const Dense *dense, Matrix input, DenseOperands ope
     return (Multiplication){operands.input, dense->weights, operands.low_rank,
                             dense->up,      dense->bias,    .result = output};
 }
+
+KERNEL static void find_remainders(const float *row, const float *smoothing, Operand rounded,
+                                   float *remainders) {
+    const uint8_t *bytes = (const uint8_t *)rounded.words;
+    RowRange range = *rounded.ranges;
+#pragma omp simd
+    for (size_t k = 0; k < rounded.columns; k++)
+        remainders[k] = row[k] * smoothing[k] - range.low - range.step * (float)bytes[k];
+}
+
+void dense_refine_first_row(const Dense *dense, Matrix input, Multiplication product, float *room) {
+    product.left = operand_rows(product.left, 0, 1);
+    product.result = matrix_rows(product.result, 0, 1);
+    if (product.gelu) /* which must follow the whole sum */
+        kernels()->multiply(&(Multiplication){product.left, product.right, .bias = product.bias,
+                                              .result = product.result});
+    find_remainders(input.values, dense->smoothing, product.left, room);
+    kernels()->narrow(matrix_over(room, 1, input.columns), NULL, product.left);
+    product.bias = NULL;
+    product.adds = true;
+    kernels()->multiply(&product);
+}

@@ -23,3 +23,7 @@ typedef struct {
  * product that is left to do, for the caller to add to and run. */
 Multiplication dense_prepare(const Dense *dense, Matrix input, DenseOperands operands,
                              float *low_rank, Matrix output);
+
+/* After a `product` in bytes has run on `input`: adds what rounding took from the first row. Spoils
+ * that row of the left side. `room` holds a row of `input`. */
+void dense_refine_first_row(const Dense *dense, Matrix input, Multiplication product, float *room);

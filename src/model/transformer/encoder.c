@@ -31,7 +31,7 @@ size_t embedding_inputs(EncoderShape shape) {
 
 /* One thread's. */
 typedef struct {
-    float *narrow, *wide, *low_rank;
+    float *narrow, *wide, *low_rank, *remainders;
     OperandRoom input, low_rank_input;
     AttentionRoom attention;
 } Workspace;
@@ -67,58 +67,57 @@ static DenseOperands passing_operands(const Band *band, const Dense *dense, Matr
         operand_in(band->work->low_rank_input, precision, input.rows, ADAPTER_RANK)};
 }
 
-static Multiplication prepare_layer(const Band *band, int block, BlockLayer layer, Matrix input,
-                                    Matrix output) {
+/* Rounding errors of the patches average out, but the class token's would reach the scene's scale
+ * whole, and make it flicker. */
+static void apply_layer(const Band *band, int block, BlockLayer layer, Matrix input,
+                        Matrix output) {
     const Dense *dense = &band->pass->encoder->blocks[block].layers[layer];
     const BlockTrace *trace = trace_of(band, block);
     DenseOperands operands = passing_operands(band, dense, input);
     if (trace)
         operands = (DenseOperands){own_rows(band, trace->layers[layer].input),
                                    own_rows(band, trace->layers[layer].low_rank)};
-    return dense_prepare(dense, input, operands, band->work->low_rank, output);
+    Multiplication product = dense_prepare(dense, input, operands, band->work->low_rank, output);
+    product.adds = layer == PROJECTION || layer == CONTRACTION;
+    product.gelu = layer == EXPANSION && !trace;
+    kernels()->multiply(&product);
+    if (!band->first && dense->smoothing)
+        dense_refine_first_row(dense, input, product, band->work->remainders);
 }
 
 /* A layer that reads the standardised tokens, into the wide workspace. */
-static Multiplication prepare_reading(const Band *band, int block, BlockLayer layer) {
+static Matrix read_tokens(const Band *band, int block, BlockLayer layer) {
     EncoderShape shape = band->pass->encoder->shape;
     const BlockTrace *trace = trace_of(band, block);
     Matrix input = matrix_over(band->work->narrow, band->count, shape.width);
+    Matrix output = matrix_over(band->work->wide, band->count, layer_outputs(shape, layer));
     kernels()->standardise(band->tokens, shape.epsilon, input,
                            trace ? trace->factors[layer] + band->first : NULL);
-    return prepare_layer(band, block, layer, input,
-                         matrix_over(band->work->wide, band->count, layer_outputs(shape, layer)));
-}
-
-static void add_to_tokens(const Band *band, int block, BlockLayer layer, Matrix input) {
-    Multiplication product = prepare_layer(band, block, layer, input, band->tokens);
-    product.adds = true;
-    kernels()->multiply(&product);
+    apply_layer(band, block, layer, input, output);
+    return output;
 }
 
 static void begin_block(const Band *band, int block) {
-    Multiplication qkv = prepare_reading(band, block, QKV);
-    kernels()->multiply(&qkv);
-    attention_store(&band->pass->attention[block % 2], qkv.result, band->first);
+    Matrix qkv = read_tokens(band, block, QKV);
+    attention_store(&band->pass->attention[block % 2], qkv, band->first);
     const BlockTrace *trace = trace_of(band, block);
     if (trace)
-        kernels()->narrow(qkv.result, NULL, own_rows(band, trace->qkv));
+        kernels()->narrow(qkv, NULL, own_rows(band, trace->qkv));
 }
 
 static void finish_block(const Band *band, int block) {
     const Pass *pass = band->pass;
     Matrix attended = matrix_over(band->work->narrow, band->count, band->tokens.columns);
     attention_apply(&pass->attention[block % 2], band->first, band->work->attention, attended);
-    add_to_tokens(band, block, PROJECTION, attended);
+    apply_layer(band, block, PROJECTION, attended, band->tokens);
 
     const BlockTrace *trace = trace_of(band, block);
-    Multiplication expansion = prepare_reading(band, block, EXPANSION);
-    expansion.gelu = !trace;
-    kernels()->multiply(&expansion);
+    Matrix expanded = read_tokens(band, block, EXPANSION);
     if (trace) {
-        kernels()->narrow(expansion.result, NULL, own_rows(band, trace->expanded));
-        kernels()->gelu(expansion.result, expansion.result);
+        kernels()->narrow(expanded, NULL, own_rows(band, trace->expanded));
+        kernels()->gelu(expanded, expanded);
     }
-    add_to_tokens(band, block, CONTRACTION, expansion.result);
+    apply_layer(band, block, CONTRACTION, expanded, band->tokens);
 }
 
 static void tap_tokens(const Band *band, int depth) {
@@ -208,6 +207,7 @@ static Workspace workspace_new(const Pass *pass, size_t rows, Arena *arena) {
     return (Workspace){matrix_new(rows, shape.width, arena).values,
                        matrix_new(rows, widest, arena).values,
                        matrix_new(rows, ADAPTER_RANK, arena).values,
+                       matrix_new(1, widest, arena).values,
                        operand_room(rows, words_for(widest, precision), arena),
                        operand_room(rows, ADAPTER_RANK, arena),
                        attention_room(pass->attention, arena)};
