@@ -63,12 +63,12 @@ neural() {
     # NYU has the only measured depth of real things, so it counts twice.
     train network all "$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" \
         {wide,tall,strips,roads,clutter,blocks}.tar \
-        --tasks depth,edges --init "$encoder" --steps 5000 --keep-adapters
+        --tasks depth,edges --init "$encoder" --steps 5000 --batch 8 --keep-adapters
 
     # What follows the network is fitted again, with flat shapes to show order by outline alone.
     synth rooms scenes 240 5
     synth things clutter 120 6
-    synth shapes shapes 800 5
+    synth shapes shapes 250 5
     train all all "$nyu" "$everyday" "$scenes" "$outdoor" {rooms,things,shapes}.tar --occlusion \
         --init network.strata --frozen
 

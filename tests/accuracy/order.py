@@ -1,6 +1,5 @@
 """The floors of `order`. ONLY=order:quick, neural, shipped, light_and_published or tables picks a part."""
 
-import dataclasses
 import functools
 import json
 import subprocess
@@ -109,9 +108,7 @@ def shipped(scratch):
     for name, targets in NEURAL_SHIPPED.items():
         found, title = evaluate("order", data(scratch, name, "test")), f"order, shipped model, {name}"
         yield Figure(f"{title} (%)", 100 * found["accuracy"], *targets)
-        for figure in confidence(title, found):
-            # The confidence is of occlusion in photographs: osd has mean depth, and shapes are drawn.
-            yield figure if name == "bsds" else dataclasses.replace(figure, floor=None, goal=figure.floor)
+        yield from confidence(title, found)
     for name, targets in SHIPPED.items():
         found = evaluate("order", data(scratch, name, "test"), *LIGHT_MODEL)
         yield Figure(f"order, light model, {name} (%)", 100 * found["accuracy"], *targets)

@@ -9,8 +9,7 @@ typedef struct {
     const char *name;
     /* Many threads may share `state`, which the arena owns. */
     bool (*load)(Section section, int variant, Arena *arena, const void **state, Error *error);
-    /* A score for each contact, as layers.h takes them, in the arena. */
-    const float *(*score)(const void *state, const View *view, Arena *arena);
+    PairScores (*score)(const void *state, const View *view, Arena *arena);
     SortEffort effort;
     int variant;         /* for methods that share their functions */
     Perceiver *perceive; /* optional; comes before `score` */
@@ -24,6 +23,6 @@ enum { ORDER_FEATURES_VERSION = 1 };
 float *order_margins(const SegmentGraph *graph, const float *scores, const double *places,
                      Arena *arena);
 
-/* The score of each contact, and the place of each segment. */
-const float *orderer_run(const Orderer *orderer, const View *view, Arena *arena,
-                         const double **places);
+/* Also gives the place of each segment. */
+PairScores orderer_run(const Orderer *orderer, const View *view, Arena *arena,
+                       const double **places);

@@ -21,18 +21,21 @@ struct Orderer {
     const void *state;
     /* The log odds of a relation being right are slope * margin + offset. */
     double slopes[MASK_KINDS], offsets[MASK_KINDS];
+    double against_depths; /* multiplies those, where the front segment is the farther on average */
 };
 
 bool orderer_load(Section section, Arena *arena, const Orderer **loaded, Error *error) {
     Orderer *orderer = NEW_ZERO(arena, Orderer, 1);
     *loaded = orderer;
+    orderer->against_depths = 1;
     const char *name;
     int version;
-    if (!json_fields(section.json, error, "{s:s, s:{s:i}, s:{s:[FF], s:[FF]}}", "method", &name,
-                     "features", "version", &version, "confidence", MASK_KIND_NAMES[MASK_GIVEN],
-                     &orderer->slopes[MASK_GIVEN], &orderer->offsets[MASK_GIVEN],
-                     MASK_KIND_NAMES[MASK_AUTOMATIC], &orderer->slopes[MASK_AUTOMATIC],
-                     &orderer->offsets[MASK_AUTOMATIC]))
+    if (!json_fields(section.json, error, "{s:s, s:{s:i}, s:{s:[FF], s:[FF], s?F}}", "method",
+                     &name, "features", "version", &version, "confidence",
+                     MASK_KIND_NAMES[MASK_GIVEN], &orderer->slopes[MASK_GIVEN],
+                     &orderer->offsets[MASK_GIVEN], MASK_KIND_NAMES[MASK_AUTOMATIC],
+                     &orderer->slopes[MASK_AUTOMATIC], &orderer->offsets[MASK_AUTOMATIC],
+                     "against_depths", &orderer->against_depths))
         return false;
     if (version != ORDER_FEATURES_VERSION)
         return fail(error,
@@ -55,11 +58,16 @@ float *order_margins(const SegmentGraph *graph, const float *scores, const doubl
     return margins;
 }
 
-const float *orderer_run(const Orderer *orderer, const View *view, Arena *arena,
-                         const double **places) {
-    const float *scores = orderer->method->score(orderer->state, view, arena);
-    *places = sorter_run(sorter_new(&view->graph, arena), scores, orderer->method->effort);
-    return scores;
+PairScores orderer_run(const Orderer *orderer, const View *view, Arena *arena,
+                       const double **places) {
+    PairScores pairs = orderer->method->score(orderer->state, view, arena);
+    *places = sorter_run(sorter_new(&view->graph, arena), pairs.scores, orderer->method->effort);
+    return pairs;
+}
+
+static bool is_against_depths(const View *view, const Contact *contact, const double *places) {
+    return view->depths && first_in_front(contact, places) !=
+                               (view->depths[contact->first] < view->depths[contact->second]);
 }
 
 Ordering order_segments(const Orderer *orderer, const Query *query, Mask mask, Arena *arena) {
@@ -67,14 +75,16 @@ Ordering order_segments(const Orderer *orderer, const Query *query, Mask mask, A
     if (orderer->method->perceive)
         orderer->method->perceive(orderer->state, query, view, arena);
     const double *places;
-    const float *scores = orderer_run(orderer, view, arena, &places);
-    float *confidences = order_margins(&view->graph, scores, places, arena);
+    PairScores pairs = orderer_run(orderer, view, arena, &places);
+    float *confidences = order_margins(&view->graph, pairs.evidence, places, arena);
     for (int i = 0; i < view->graph.contact_count; i++) {
         double log_odds = orderer->slopes[mask.kind] * confidences[i] + orderer->offsets[mask.kind];
+        if (is_against_depths(view, &view->graph.contacts[i], places))
+            log_odds *= orderer->against_depths;
         confidences[i] = isnan(log_odds) ? 0.5F : (float)logistic(log_odds);
     }
     Ordering ordering = {.graph = view->graph, .confidences = confidences, .depths = view->depths};
-    ordering.layers =
-        assign_layers(&view->graph, places, scores, view->depths, arena, &ordering.layer_count);
+    ordering.layers = assign_layers(&view->graph, places, pairs.scores, view->depths, arena,
+                                    &ordering.layer_count);
     return ordering;
 }

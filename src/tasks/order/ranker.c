@@ -128,7 +128,7 @@ const float *stage_scores(const Linear *stage, const SegmentGraph *graph, const 
     return scores;
 }
 
-const float *ranker_scores(const Ranker *ranker, const View *view, Arena *arena) {
+PairScores ranker_scores(const Ranker *ranker, const View *view, Arena *arena) {
     enum { BATCH = 1024 };
     int count = view->graph.contact_count;
     const PairCues *cues = pair_cues(view, arena);
@@ -141,7 +141,9 @@ const float *ranker_scores(const Ranker *ranker, const View *view, Arena *arena)
         arena_rewind(arena, mark);
     }
     const float *log_odds = opposed_scores(row_scores, count, arena);
-    if (!ranker->structured)
-        return log_odds;
-    return stage_scores(&ranker->stages[view->kind], &view->graph, log_odds, view->unit, arena);
+    const float *scores =
+        ranker->structured
+            ? stage_scores(&ranker->stages[view->kind], &view->graph, log_odds, view->unit, arena)
+            : log_odds;
+    return (PairScores){scores, log_odds};
 }

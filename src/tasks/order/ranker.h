@@ -15,7 +15,9 @@ typedef struct {
 
 /* `dims` is the length of a row of pair_rows. */
 bool ranker_load(Section section, int dims, Arena *arena, Ranker *ranker, Error *error);
-const float *ranker_scores(const Ranker *ranker, const View *view, Arena *arena);
+/* The evidence is the trees' log odds. The stage's hinge loss flattens all sure scores to one size.
+ */
+PairScores ranker_scores(const Ranker *ranker, const View *view, Arena *arena);
 
 /* For each contact, half the difference of its two rows' scores. */
 float *opposed_scores(const float *row_scores, int contact_count, Arena *arena);

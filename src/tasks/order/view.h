@@ -28,3 +28,9 @@ SegmentGraph mask_graph(LabelMap mask, int32_t void_id, Arena *arena);
 
 /* The arena owns it. */
 View *view_new(Image photo, Mask mask, Arena *arena);
+
+/* Of each contact, in an arena. Both are positive where its first segment is in front. */
+typedef struct {
+    const float *scores;   /* as layers.h takes them */
+    const float *evidence; /* what the confidence is calibrated on */
+} PairScores;

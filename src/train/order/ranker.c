@@ -129,9 +129,9 @@ static void adopt_image(Training *training, size_t index, const Bytes *parts) {
     const Sizes *sizes = parts[RECORD_SIZES].data;
     const Contact *contacts = NEW_COPY(bulk, Contact, parts[RECORD_CONTACTS].data, count);
     const Label *labels = NEW_COPY(bulk, Label, parts[RECORD_LABELS].data, count);
-    training->images[index] =
-        (ScoredImage){graph_of_contacts(sizes->segment_count, contacts, (int)count, bulk),
-                      sizes->unit, labels, training->log_odds[index]};
+    training->images[index] = (ScoredImage){
+        graph_of_contacts(sizes->segment_count, contacts, (int)count, bulk), sizes->unit, labels,
+        training->log_odds[index], training->settings->perception.perceive};
 }
 
 static bool gather_pairs(Training *training, Arena *features, Error *error) {

@@ -148,7 +148,8 @@ static bool evaluate_image(void *context, size_t index, Arena *scratch, Error *e
     if (trial->stage)
         scores = stage_scores(trial->stage, graph, scores, image->unit, scratch);
     const double *places = sorter_run(sorter_new(graph, scratch), scores, SORT_POLISH);
-    Bytes found = order_outcomes(graph, image->labels, scores, places, scratch);
+    const float *evidence = image->confides_in_trees ? image->log_odds : scores;
+    Bytes found = order_outcomes(graph, image->labels, evidence, places, scratch);
     trial->outcomes[index] =
         (Bytes){memcpy(trial->storage[index], found.data, found.size), found.size};
     return true;

@@ -13,7 +13,8 @@ typedef struct {
     SegmentGraph graph; /* of contacts alone */
     float unit;
     const Label *labels;
-    const float *log_odds; /* from trees that did not see the sample */
+    const float *log_odds;  /* from trees that did not see the sample */
+    bool confides_in_trees; /* the confidence follows those, and not the stage's scores */
 } ScoredImage;
 
 /* `images` has one for each of this rank's samples. `c` is 0 to choose it. The job's arena owns the

@@ -10,6 +10,7 @@ bool boosted_load(Section section, int variant, Arena *arena, const void **state
     return ranker_load(section, PAIR_DIMS, arena, ranker, error);
 }
 
-const float *boosted_scores(const void *state, const View *view, Arena *arena) {
-    return ranker_scores(state, view, arena);
+PairScores boosted_scores(const void *state, const View *view, Arena *arena) {
+    const float *scores = ranker_scores(state, view, arena).scores;
+    return (PairScores){scores, scores};
 }

@@ -5,4 +5,4 @@
 
 /* As in OrderMethod. */
 bool boosted_load(Section section, int variant, Arena *arena, const void **state, Error *error);
-const float *boosted_scores(const void *state, const View *view, Arena *arena);
+PairScores boosted_scores(const void *state, const View *view, Arena *arena);

@@ -57,6 +57,6 @@ void neural_order_perceive(const void *state, const Query *query, View *view, Ar
     view->perceived.values = (const float *)cues;
 }
 
-const float *neural_order_scores(const void *state, const View *view, Arena *arena) {
+PairScores neural_order_scores(const void *state, const View *view, Arena *arena) {
     return ranker_scores(&((const NeuralOrderer *)state)->ranker, view, arena);
 }

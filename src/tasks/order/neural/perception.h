@@ -20,4 +20,4 @@ extern const CueTable PERCEIVED_CUES;
 bool neural_order_load(Section section, int variant, Arena *arena, const void **state,
                        Error *error);
 Perceiver neural_order_perceive;
-const float *neural_order_scores(const void *state, const View *view, Arena *arena);
+PairScores neural_order_scores(const void *state, const View *view, Arena *arena);

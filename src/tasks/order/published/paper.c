@@ -184,7 +184,7 @@ static void keep_strongest(const SegmentGraph *graph, const Triple *triples, int
         }
 }
 
-const float *paper_scores(const void *state, const View *view, Arena *arena) {
+PairScores paper_scores(const void *state, const View *view, Arena *arena) {
     const PaperModel *model = state;
     const SegmentGraph *graph = &view->graph;
     PaperMethod method = model->setup.method;
@@ -193,7 +193,7 @@ const float *paper_scores(const void *state, const View *view, Arena *arena) {
                         ? classify_boundaries(&model->boundaries, graph, rows.boundaries, arena)
                         : lean_to_smaller(graph, arena);
     if (method == PAPER_BF || method == PAPER_PBF)
-        return scores;
+        return (PairScores){scores, scores};
     float *branches = NEW(arena, float, 3 * (size_t)rows.triple_count);
     if (rows.branches)
         linear_predict(&model->branches, rows.branches, 3 * (size_t)rows.triple_count, branches);
@@ -211,5 +211,5 @@ const float *paper_scores(const void *state, const View *view, Arena *arena) {
         junction_field_solve(graph, triples, rows.triple_count, scores, arena);
     else
         keep_strongest(graph, triples, rows.triple_count, scores, arena);
-    return scores;
+    return (PairScores){scores, scores};
 }

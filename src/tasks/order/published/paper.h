@@ -34,4 +34,4 @@ PaperRows paper_rows(PaperSetup setup, const View *view, Arena *arena);
 
 /* As in OrderMethod. The variant is a PaperMethod. */
 bool paper_load(Section section, int variant, Arena *arena, const void **state, Error *error);
-const float *paper_scores(const void *state, const View *view, Arena *arena);
+PairScores paper_scores(const void *state, const View *view, Arena *arena);

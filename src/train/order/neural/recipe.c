@@ -70,6 +70,9 @@ bool order_neural_finish(Job *job, const void *given, Section section, Error *er
         return false;
     if (!orderer.knows_metres)
         section_set(section_add(section_root(section), "heads"), "{s:b}", "metres", false);
+    /* What hides a thing that is nearer on average is "in front" in only one of two senses. */
+    if (ranker.truth == TRUTH_OCCLUSION)
+        section_set(section_add(section, "confidence"), "{s:f}", "against_depths", 0.45);
     projection_save(&orderer.projection, section_add(section, "projection"));
     job_set_score(job, "accuracy", accuracy, false);
     return true;

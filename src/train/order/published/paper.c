@@ -179,7 +179,7 @@ static bool extract_outcomes(const void *context, const Sample *sample, Origin o
     if (!example_read(sample, TRUTH_STATED, scratch, &example, error))
         return false;
     const double *places;
-    const float *scores = orderer_run(trial->orderer, example.view, scratch, &places);
+    const float *scores = orderer_run(trial->orderer, example.view, scratch, &places).evidence;
     record->parts[0] =
         order_outcomes(&example.view->graph, example.labels, scores, places, scratch);
     return true;
