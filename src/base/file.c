@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LARGE_FILE = 1 << 20 };
+
 typedef bool Taking(int descriptor, size_t size, Arena *arena, Bytes *bytes, Error *error);
 
 static bool read_whole(int descriptor, size_t size, Arena *arena, Bytes *bytes, Error *error) {
@@ -115,6 +117,9 @@ bool draft_commit(Draft *draft, Durability durability, Error *error) {
 bool file_write(const char *path, Bytes bytes, Durability durability, Arena *arena, Error *error) {
     ArenaMark mark = arena_mark(arena);
     Draft *draft = draft_open(path, arena, error);
+    /* Claiming a large file's blocks at once is quicker. Any lack of room shows in the writing. */
+    if (draft && bytes.size >= LARGE_FILE)
+        (void)!fallocate(draft->file.descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)bytes.size);
     bool done =
         draft && draft_append(draft, bytes, error) && draft_commit(draft, durability, error);
     arena_rewind(arena, mark);

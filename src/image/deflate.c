@@ -11,7 +11,7 @@ enum { END_OF_BLOCK = 256, SYMBOLS = 286, LEAST_MATCH = 3, LONGEST_MATCH = 258 }
 /* Two codes and their length fit 32 bits, and four codes fit one store. */
 enum { LONGEST_CODE = 13, LENGTH_BITS = 5 };
 /* Input goes in steps, each all literals or all run. The codes are fitted to a sample of it. */
-enum { STEP = 16, SAMPLE_BYTES = 512, SAMPLES = 96 };
+enum { STEP = 16, SAMPLE_BYTES = 512, SAMPLES = 40 };
 
 struct Deflater {
     uint32_t counts[SYMBOLS], codes[SYMBOLS], lengths[SYMBOLS];

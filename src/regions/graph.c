@@ -61,6 +61,10 @@ static Segment *find_segments(LabelMap mask, int32_t void_id, Arena *arena, Segm
         index_of[one->number] = (int)i;
     }
     graph->segment_count = (int)found.count;
+    graph->map = mask;
+    if (void_id < 0 && found.count && segments[0].id == 0 &&
+        segments[found.count - 1].id == graph->segment_count - 1)
+        return segments;
     graph->map = label_map_new(arena, mask.width, mask.height);
     int32_t *pixel = graph->map.ids;
     for (size_t i = 0; i < runs.count; i++) {

@@ -64,8 +64,8 @@ typedef struct {
     const Junction *junctions;
 } SegmentGraph;
 
-/* `void_id` is negative when there is none. The arena owns the graph, which does not hold `mask`.
- */
+/* `void_id` is negative when there is none. The arena owns the graph, whose map is `mask` itself if
+ * its ids are already the indices. */
 SegmentGraph segment_graph(LabelMap mask, int32_t void_id, Arena *arena);
 
 /* A graph that knows only who touches whom, as is enough for inference. It holds on to `contacts`.

@@ -41,10 +41,11 @@ void thin_lines(BytePlane plane, int rounds, Arena *scratch) {
     for (unsigned i = 0; i < 2 * 256; i++)
         removable[i / 256][i % 256] = is_removable(i % 256, (int)i / 256);
     LIST(Pixel) pixels = {0};
-    for (int y = 0; y < plane.height; y++)
-        for (int x = 0; x < plane.width; x++)
-            if (plane.values[(size_t)y * plane.width + x])
-                PUSH(scratch, pixels, (Pixel){x, y});
+    for (int y = 0; y < plane.height; y++) {
+        const uint8_t *row = plane.values + (size_t)y * plane.width;
+        for (int x = 0; (x = next_on_line(row, x, plane.width)) < plane.width; x++)
+            PUSH(scratch, pixels, (Pixel){x, y});
+    }
     bool *doomed = NEW(scratch, bool, pixels.count);
     for (int half = 0, idle = 0; half < 2 * rounds && idle < 2; half++) {
         for (size_t i = 0; i < pixels.count; i++)

@@ -20,6 +20,8 @@ typedef struct {
     Arena *arena;
     struct NeuralPass *pass;
     const struct Hierarchy *hierarchy; /* of the model's one boundary detector */
+    LabelMap segments;                 /* its latest cut, at the full size */
+    int segment_count;
 } SharedWork;
 
 /* All that prediction may see. Positions and the camera refer to the full size. */

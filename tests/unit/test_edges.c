@@ -1,6 +1,7 @@
 #include "drawn.h"
 #include "regions/covering.h"
 #include "regions/sets.h"
+#include "tasks/edges/enlarge.h"
 #include "tasks/edges/hierarchy.h"
 #include "tasks/edges/published/continuity.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/numeric.h"
+#include "image/bands.h"
 #include "image/png_write.h"
 #include "tasks/depth/method.h"
 
@@ -24,7 +25,23 @@ KERNEL static DepthExtremes extremes_of(const float *depth, size_t count) {
 }
 
 DepthExtremes depth_extremes(Plane depth) {
-    return extremes_of(depth.values, PIXELS(depth));
+    Bands bands = bands_of(depth.height, PIXELS(depth));
+    float nearest = INFINITY, farthest = 0;
+    bool has_sky = false;
+#pragma omp parallel for if (bands.count > 1) reduction(min                                        \
+                                                        : nearest) reduction(max                   \
+                                                                             : farthest)           \
+    reduction(||                                                                                   \
+              : has_sky)
+    for (int band = 0; band < bands.count; band++) {
+        size_t first = (size_t)band_start(bands, band) * depth.width;
+        DepthExtremes own = extremes_of(depth.values + first,
+                                        (size_t)band_start(bands, band + 1) * depth.width - first);
+        nearest = MIN(nearest, own.nearest);
+        farthest = MAX(farthest, own.farthest);
+        has_sky = has_sky || own.has_sky;
+    }
+    return (DepthExtremes){nearest, farthest, has_sky};
 }
 
 void extremes_update(DepthExtremes *extremes, Plane depth) {

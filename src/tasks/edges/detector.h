@@ -26,10 +26,6 @@ const Hierarchy *edge_detect_query(const EdgeDetector *detector, const Query *qu
  * learned; toward 1 is finer and toward -1 coarser. Finer segments nest within coarser ones. */
 LabelMap edge_segments(const Hierarchy *hierarchy, double detail, Arena *arena, int *count);
 
-/* The same segments and ids at any size, with smooth outlines where label_map_resize gives steps.
- */
-LabelMap edge_segments_enlarge(LabelMap segments, int width, int height, Arena *arena);
-
 /* At the working size, 0 to 1: on each pixel whose right or lower neighbour lies in another small
  * region, the belief that a boundary parts them; 0 elsewhere. */
 Plane edge_belief(const Hierarchy *hierarchy, Arena *arena);

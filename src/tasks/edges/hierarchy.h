@@ -1,4 +1,4 @@
-/* What every method of `edges` arrives at, and the lines that are drawn from it. */
+/* What every method of `edges` arrives at. */
 #pragma once
 
 #include "regions/watershed.h"
@@ -17,6 +17,3 @@ struct Hierarchy {
 Hierarchy hierarchy_new(Regions regions, Outlines outlines, const float *values, Arena *arena);
 
 LabelMap hierarchy_segments(const Hierarchy *hierarchy, float level, Arena *arena, int *count);
-
-/* Beliefs from 0 to 255 on lines one pixel wide, at any size. */
-BytePlane hierarchy_lines(const Hierarchy *hierarchy, int width, int height, Arena *arena);

@@ -2,6 +2,8 @@
 
 #include "base/numeric.h"
 #include "image/draw.h"
+#include "regions/lines.h"
+#include "tasks/edges/enlarge.h"
 #include "tasks/edges/method.h"
 #include "tasks/edges/published/detectors.h"
 #include "tasks/edges/score.h"
@@ -18,9 +20,8 @@ static bool load(Section model, Arena *arena, const void **predictor, Error *err
 static void answer(const Hierarchy *hierarchy, const Query *query, Arena *arena,
                    Prediction *prediction) {
     int count;
-    LabelMap segments = edge_segments(hierarchy, query->detail, arena, &count);
     prediction->edges = hierarchy_lines(hierarchy, query->width, query->height, arena);
-    prediction->segments = edge_segments_enlarge(segments, query->width, query->height, arena);
+    prediction->segments = query_segments(hierarchy, query->detail, query, arena, &count);
     prediction->json = json_keep(arena, json_pack("{s:i}", "segments", count));
 }
 
@@ -45,12 +46,10 @@ static Image draw_lines(BytePlane lines, Arena *arena) {
     Image picture = image_filled(arena, size.width, size.height, (Rgb){255, 255, 255});
     for (int y = 0; y < lines.height; y++) {
         uint8_t *row = picture.rgb + 3 * ((size_t)y * size.height / lines.height * size.width);
-        for (int x = 0; x < lines.width; x++) {
-            int belief = lines.values[(size_t)y * lines.width + x];
-            if (belief) {
-                uint8_t *pixel = row + 3 * ((size_t)x * size.width / lines.width);
-                memset(pixel, MIN(*pixel, 255 - belief), 3);
-            }
+        const uint8_t *beliefs = lines.values + (size_t)y * lines.width;
+        for (int x = 0; (x = next_on_line(beliefs, x, lines.width)) < lines.width; x++) {
+            uint8_t *pixel = row + 3 * ((size_t)x * size.width / lines.width);
+            memset(pixel, MIN(*pixel, 255 - beliefs[x]), 3);
         }
     }
     return picture;

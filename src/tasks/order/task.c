@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "image/draw.h"
+#include "tasks/edges/enlarge.h"
 #include "tasks/order/answer.h"
 #include "tasks/order/framing.h"
 #include "tasks/order/score.h"
@@ -26,11 +27,9 @@ static bool load(Section model, Arena *arena, const void **loaded, Error *error)
 }
 
 Mask automatic_mask(const EdgeDetector *detector, double detail, const Query *query, Arena *arena) {
-    int count;
-    LabelMap small = edge_segments(edge_detect_query(detector, query, arena),
-                                   detail + query->detail, arena, &count);
-    return (Mask){edge_segments_enlarge(small, query->width, query->height, arena), NO_VOID,
-                  MASK_AUTOMATIC};
+    return (Mask){query_segments(edge_detect_query(detector, query, arena), detail + query->detail,
+                                 query, arena, &(int){0}),
+                  NO_VOID, MASK_AUTOMATIC};
 }
 
 const Query *query_sharing(const Query *query, Arena *arena) {
