@@ -16,8 +16,11 @@ from pathlib import Path
 
 from support import command, environment, synth
 from testbed import log_events, obstacle, ranks_among, text_of, two_hosts, wait_for
+from tiny_encoder import write_encoder
 
 JOBS = (
+    "all --init ENCODER --tokens 20 --steps 40 --batch 3",
+    "depth --init ENCODER --tokens 20 --steps 100 --batch 3",
     "order --method boosted --edges none",
     "order --method global --edges none",
     "edges --method cascade",
@@ -37,7 +40,8 @@ class Trial:
 
     def __init__(self, job, data, folder):
         folder.mkdir(parents=True, exist_ok=True)
-        task, *options = job.split()
+        encoder = write_encoder(folder / ".encoder")
+        task, *options = (encoder if word == "ENCODER" else word for word in job.split())
         self.job, self.arguments = job, (task, data, *options, "--checkpoint-every", 0.05)
         self.model, self.log, self.output = folder / "model", folder / "log", folder / "output"
         self.expected, self.resumed = None, 0

@@ -55,7 +55,14 @@ def test_completion_of_values():
     assert complete("strata", "eval", "depth", "--protocol", "=", "m") == {"make3d-c1", "make3d-c2"}
     assert complete("strata-train", "stage", "--method", "=") >= {"svm", "knn"}
     assert complete("strata-train", "depth", "set.tar", "--method", "ga") == {"gaussian"}
-    assert complete("strata-data", "synth", "") == {"shapes", "scenes", "clutter", "streets", "blocks", "flight"}
+    assert complete("strata-data", "synth", "") == {
+        "shapes",
+        "scenes",
+        "clutter",
+        "streets",
+        "blocks",
+        "flight",
+    }
     for before_a_file in (["depth"], ["depth", "-o"], ["depth", "--model"], ["depth", "a.jpg"], ["info"]):
         assert complete("strata", *before_a_file, "") == set()
 

@@ -45,11 +45,30 @@ def warn_in_mid_job(slurm, job, log):
         os.kill(pid, signal.SIGCONT)
 
 
-@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-def test_a_warned_job_requeues_and_gives_the_same_model(slurm, data, expected, tmp_path, launcher):
+@pytest.fixture(scope="module")
+def commands(data, expected, scenes, tiny_encoder):
+    """A job's arguments, and the model that it gives alone."""
+    neural = ("all", scenes, "--init", tiny_encoder, "--tokens", 20, "--steps", 60, "--batch", 3)
+    alone = train(*neural, output=data.parent / "neural.strata").read_bytes()
+    return {"published": (("order", data, *METHOD), expected), "neural": (neural, alone)}
+
+
+@pytest.mark.parametrize(
+    ("launcher", "family"), [("srun", "neural"), ("mpirun", "neural"), ("srun", "published")]
+)
+def test_a_warned_job_requeues_and_gives_the_same_model(slurm, commands, tmp_path, launcher, family):
     model, log, output = tmp_path / "the model.strata", tmp_path / "log", tmp_path / "output"
     submit = ("sbatch", "--parsable", "--ntasks=2", "--cpus-per-task=1", "--output", output)
-    arguments = ("order", data, *METHOD, "-o", model, "--log", log, "--checkpoint-every", 0.01)
+    command, expected = commands[family]
+    arguments = (
+        *command,
+        "-o",
+        model,
+        "--log",
+        log,
+        "--checkpoint-every",
+        0.1 if family == "neural" else 0.01,
+    )
     job = slurm(*submit, ROOT / "jobs/train.slurm", *arguments, cwd=tmp_path, STRATA_LAUNCHER=launcher)
     warn_in_mid_job(slurm, job, log)
     wait_for(lambda: slurm.field(job, "JobState") == "PENDING", lambda: "a requeue after\n" + text_of(output))
@@ -99,6 +118,18 @@ def test_a_sweep_extracts_once_and_exports_the_best(slurm, data, tmp_path):
     best = values.index(min(values) if scores[0]["lower_is_better"] else max(values))
     assert (tmp_path / "sweep/best.strata").read_bytes() == models[best].read_bytes()
     assert "60 of 60 images were in sweep/cache" in text_of(next(tmp_path.glob("slurm-*_2.out")))
+
+
+def test_a_sweep_on_a_frozen_network_runs_it_once(slurm, scenes, tiny_all, tmp_path):
+    (tmp_path / "settings").write_text("--C 1\n--C 100\n")
+    job = ("order", scenes, "--init", tiny_all, "--frozen")
+    slurm(ROOT / "jobs/sweep.slurm", "settings", "sweep", *job, cwd=tmp_path)
+    slurm.drain()
+    said = text_of(next(tmp_path.glob("slurm-*_2.out")))
+    for name in ("pairs of tokens", "small regions", "tokens", "pair cues"):
+        assert f"{name}: 14 of 14 images were in sweep/cache" in said, said
+    alone = train(*job, "--C", 100, output=tmp_path / "alone")
+    assert (tmp_path / "sweep/2.strata").read_bytes() == alone.read_bytes()
 
 
 def test_the_pbs_script_submits_itself_until_it_is_done(data, expected, tmp_path):

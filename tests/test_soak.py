@@ -3,15 +3,18 @@
 import random
 
 import pytest
-from soak import Trial, cut_link, fill_disk, kill_ranks
+from soak import JOBS, Trial, cut_link, fill_disk, kill_ranks
 from testbed import obstacle
 
 pytestmark = pytest.mark.cluster
 
 
-@pytest.fixture(scope="module")
-def trial(shapes, tmp_path_factory):
-    return Trial("order --method boosted --edges none", shapes, tmp_path_factory.mktemp("soak"))
+@pytest.fixture(scope="module", params=["neural", "light"])
+def trial(request, scenes, shapes, tmp_path_factory):
+    job, data = (
+        (JOBS[0], scenes) if request.param == "neural" else ("order --method boosted --edges none", shapes)
+    )
+    return Trial(job, data, tmp_path_factory.mktemp("soak"))
 
 
 def test_killed_ranks(trial):

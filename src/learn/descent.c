@@ -204,6 +204,12 @@ static bool descend(Descent *descent, Arena *arena, Error *error) {
             return false;
         arena_rewind(arena, mark);
     }
+    uint64_t hash = hash_bytes(0, descent->network->weights, descent->size * sizeof(float));
+    if (!team_alike(descent->team, hash))
+        return fail(error,
+                    "%s: the ranks ended with different weights: check that every host has the "
+                    "same build, and sound memory",
+                    descent->settings->name);
     step_end(&step);
     return true;
 }

@@ -59,6 +59,6 @@ typedef struct {
 } DescentSettings;
 
 /* Continues from the network's weights. Without samples in `folds` it takes no steps. Fails if the
- * loss diverges. */
+ * loss diverges, or if the ranks drift apart, which no instruction set should make them. */
 bool descent_train(Team *team, const ExampleSource *source, const Differentiable *network,
                    const DescentSettings *settings, Arena *arena, Error *error);

@@ -4,6 +4,7 @@ ranks would have on a million images: `make bench-scale ONLY=projection`. docs/s
 JOBS chooses the commands, with commas between them, and RANKS the numbers of ranks.
 """
 
+import functools
 import math
 import os
 from dataclasses import dataclass, replace
@@ -15,7 +16,11 @@ from testbed import log_events, numbers_from
 
 NETWORK_STEPS = 16
 MOST_STEPS = {"contour network": 4000, "network for open scenes": 10000, "network for rooms": 10000}
+# A rank's pictures in a step, and the steps, are those that `neural` takes by default on IMAGES.
+PICTURES_A_RANK, EPOCHS = 4, 4
+NEURAL_JOBS = (*(f"{task} --steps 1" for task in ("all", "depth", "edges", "order")), "scale", "stage")
 JOBS = (
+    *NEURAL_JOBS,
     "order --method global --edges none",
     "order --method boosted --edges none",
     f"edges --method cascade --steps {NETWORK_STEPS}",
@@ -96,6 +101,32 @@ def index_phase(scratch):
     return replace(measured.times(IMAGES / INDEXED_IMAGES), collectives=measured.collectives)
 
 
+@functools.cache
+def fine_tuning(scratch, shards):
+    """The steps of the default run, from what three more of them cost where each of the most ranks has
+    its true load. `depth` has the least work in a step, so its efficiency holds for the other tasks."""
+    counts = numbers_from("RANKS", "2 4 8 16 32")
+    batch, extra = PICTURES_A_RANK * max(counts), {}
+    for ranks in (min(counts), max(counts)):
+        jobs = (f"depth --batch {batch} --steps {steps}" for steps in (1, 4))
+        short, long = (summaries(scratch, job, shards, ranks)["fine-tuning"] for job in jobs)
+        extra[ranks] = {field: (long[field] - short[field]) / 3 for field in long}
+    fewest, most = extra[min(counts)], extra[max(counts)]
+    picture = (fewest["cpu_total"] - min(counts) * serial_part(fewest, most, counts)) / batch
+    serial = most["cpu_most"] - PICTURES_A_RANK * picture
+    print(
+        f"a step: {1e3 * picture:.1f} ms a picture, {1e3 * serial:.1f} ms serial or uneven, "
+        f"{most['collectives']:.0f} collectives of {most['collective_bytes'] / 1e6:.1f} MB"
+    )
+    step = Phase(PICTURES_A_RANK * RANKS * picture, serial, most["collectives"], most["collective_bytes"])
+    return step.times(EPOCHS * IMAGES / PICTURES_A_RANK / RANKS)
+
+
+def serial_part(fewest, most, counts):
+    """What every rank repeats."""
+    return max(most["cpu_total"] - fewest["cpu_total"], 0) / (max(counts) - min(counts))
+
+
 def extend(name, lines, quarter):
     """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
     phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
@@ -128,9 +159,12 @@ def project(scratch, job, shards, index):
         sizes = f"{first['collective_bytes'] / 1e6:.2f} to {found.bytes / 1e6:.2f}"
         work = f"{found.parallel:>10.3f} {found.serial:>9.3f} {phases[-1].seconds(BANDWIDTH):>11.2f}"
         print(f"  {name:<32} {counts:>15} {sizes:>17} {work}")
+    if "fine-tuning" in measured:
+        phases.append(fine_tuning(scratch, tuple(shards)))
     seconds = sum(phase.seconds(BANDWIDTH) for phase in phases)
     detail = f"{seconds:.3g} s; {efficiency(phases, SLOW_BANDWIDTH):.0f}% on the slow network"
-    return Figure(f"{job}, projected efficiency (%)", efficiency(phases, BANDWIDTH), goal=80, detail=detail)
+    goal = 90 if job in NEURAL_JOBS else 80
+    return Figure(f"{job}, projected efficiency (%)", efficiency(phases, BANDWIDTH), goal=goal, detail=detail)
 
 
 def measure(scratch):

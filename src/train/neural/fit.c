@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { USUAL_TOKENS = 300, USUAL_BATCH = 8, REVIEWS = 6, RANGE_SAMPLES = 16, PASTING_INTERVAL = 6 };
+enum { LEAST_STEPS_AN_EPOCH = 240 }; /* while the batch grows */
 static const double USUAL_RATE = 0.004;
 
 #define FIELD(name) .offset = offsetof(NeuralSettings, name)
@@ -164,15 +165,17 @@ static const Origin *split_samples(Run *run) {
     return origins;
 }
 
-/* Small sets are seen more often. Only sqrt is used, which is the same on every rank's CPU. */
+/* Small sets are seen more often, and so is any set in a batch above its usual one. Only sqrt is
+ * used, which is the same on every rank's CPU. */
 static DescentSettings plan_descent(const Job *job, const NeuralSettings *settings, bool is_fresh) {
     double samples = (double)job->total;
-    int batch = samples < 200 ? USUAL_BATCH / 2 : USUAL_BATCH;
-    while (batch < DESCENT_MOST_BATCH && 2 * batch * 384 <= samples)
-        batch *= 2;
-    batch = settings->batch ? settings->batch : batch;
-    double epochs = CLAMP((is_fresh ? 400 : 200) / sqrt(samples), 4, 40);
-    int steps = settings->steps ? settings->steps : (int)ceil(epochs * samples / batch);
+    int usual = samples < 200 ? USUAL_BATCH / 2 : USUAL_BATCH;
+    while (usual < DESCENT_MOST_BATCH && 2 * usual * LEAST_STEPS_AN_EPOCH <= samples)
+        usual *= 2;
+    int batch = settings->batch ? settings->batch : usual;
+    double epochs = CLAMP((is_fresh ? 400 : 200) / sqrt(samples), 4, 40) *
+                    CLAMP(sqrt(sqrt((double)batch / usual)), 1, 2);
+    int steps = settings->steps ? settings->steps : MAX((int)lround(epochs * samples / batch), 1);
     double rate =
         settings->rate ? settings->rate : USUAL_RATE * fmin(sqrt((double)batch / USUAL_BATCH), 3);
     return (DescentSettings){"fine-tuning",
