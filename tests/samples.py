@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from types import SimpleNamespace
 
+import h5py
 import numpy as np
 from PIL import Image
 from support import shim
@@ -92,3 +93,26 @@ def read_set(path):
 def read_sample(folder, files):
     """Write the files of one sample, whose key is "a", and read it."""
     return read_set(write_set(folder, files)).samples["a"]
+
+
+def write_mat73(path, scenes=(), **arrays):
+    """MATLAB's HDF5: a header in the user block, the axes reversed, and each class named."""
+    with h5py.File(path, "w", userblock_size=512) as file:
+
+        def put(name, data, kind):
+            dataset = file.create_dataset(name, data=data.T, compression="gzip")
+            # MATLAB ends this text with a NUL, and h5py by default does not. Both must work.
+            dataset.attrs.create("MATLAB_class", kind, dtype=f"S{len(kind) + (name != 'depths')}")
+            return dataset
+
+        for name, array in arrays.items():
+            put(name, array, {"float32": "single"}.get(array.dtype.name, array.dtype.name))
+        texts = [
+            put(f"#refs#/{i}", np.array([list(map(ord, s))], "u2"), "char") for i, s in enumerate(scenes)
+        ]
+        for text in texts:
+            text.attrs["MATLAB_int_decode"] = np.int32(2)
+        if texts:
+            put("scenes", np.array([[text.ref] for text in texts], h5py.ref_dtype), "cell")
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")

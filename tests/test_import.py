@@ -5,11 +5,10 @@ import io
 import json
 import os
 
-import h5py
 import numpy as np
 import pytest
 import scipy.io
-from samples import HEIGHT, WIDTH, blocks, encoded, npy, picture, read_set, write_set
+from samples import HEIGHT, WIDTH, blocks, encoded, npy, picture, read_set, write_mat73, write_set
 from support import run
 
 
@@ -48,29 +47,6 @@ def test_make3d_faults(tmp_path):
     write_make3d(tmp_path, Position3DGrid=np.random.default_rng(0).uniform(1, 9, (55, 305, 4)))
     os.truncate(tmp_path / "depth_sph_corr-a.1.mat", 400000)
     assert "cut short" in refusal(tmp_path, "make3d", ".")
-
-
-def write_mat73(path, scenes=(), **arrays):
-    """MATLAB's HDF5: a header in the user block, the axes reversed, and each class named."""
-    with h5py.File(path, "w", userblock_size=512) as file:
-
-        def put(name, data, kind):
-            dataset = file.create_dataset(name, data=data.T, compression="gzip")
-            # MATLAB ends this text with a NUL, and h5py by default does not. Both must work.
-            dataset.attrs.create("MATLAB_class", kind, dtype=f"S{len(kind) + (name != 'depths')}")
-            return dataset
-
-        for name, array in arrays.items():
-            put(name, array, {"float32": "single"}.get(array.dtype.name, array.dtype.name))
-        texts = [
-            put(f"#refs#/{i}", np.array([list(map(ord, s))], "u2"), "char") for i, s in enumerate(scenes)
-        ]
-        for text in texts:
-            text.attrs["MATLAB_int_decode"] = np.int32(2)
-        if texts:
-            put("scenes", np.array([[text.ref] for text in texts], h5py.ref_dtype), "cell")
-    with open(path, "r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
 
 
 def test_nyu(tmp_path):

@@ -83,3 +83,23 @@ def test_help_names_the_methods_that_take_an_option():
     text = " ".join(run("strata-train", "stage", "--help").stdout.split())
     for entry in "--label=FIELD the field", "--components=N svm and knn: ", "--neighbours=K knn: ":
         assert entry in text
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]
+    links = [
+        (page, *link.partition("#")[::2])
+        for page in pages
+        for link in re.findall(r"]\(([^) ]+)\)", page.read_text())
+    ]
+    assert len(links) > 50
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (
+            f"{page.name}: {path}#{anchor}"
+        )

@@ -42,6 +42,13 @@ def turned(heic, quarters):
     return heic if b"irot" in heic else heic[:at] + b"irot" + bytes([quarters]) + heic[at + 5 :]
 
 
+def turn_listed_first(heic):
+    """As Sony's cameras write it."""
+    start = heic.index(b"ipma") + 15
+    end = start + heic[start - 1]
+    return heic[:start] + heic[start:end][::-1] + heic[end:]
+
+
 def tiff(pixels, **options):
     file = io.BytesIO()
     tifffile.imwrite(file, pixels, **options)
@@ -124,6 +131,7 @@ def test_rotation_and_focal_length(tmp_path, orientation, quarters):
         "webp": encoded(PHOTO, "WEBP", quality=95, exif=camera_exif(orientation)),
         "tiff": tiff_with_exif(orientation),
         "heic": turned(heif(jpeg, suffix=".jpg"), quarters),
+        "hif": turn_listed_first(turned(heif(jpeg, suffix=".jpg"), quarters)),
         "avif": avif(jpeg, "--irot", str(quarters), suffix=".jpg"),
     }.items():
         sample = read(tmp_path, file)

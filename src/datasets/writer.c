@@ -206,13 +206,27 @@ typedef struct {
     Slot *slots;
 } Batch;
 
+static const char *text_copy(const char *text, Arena *arena) {
+    return text ? arena_printf(arena, "%s", text) : NULL;
+}
+
+/* A slot keeps only the files, since what it took to make them is many times their size. */
 static bool make_sample(void *context, size_t index, Arena *scratch, Error *error) {
-    (void)scratch;
     Batch *batch = context;
-    Slot *slot = &batch->slots[index];
-    arena_reset(slot->arena);
-    slot->sample = (NewSample){0};
-    return batch->make(batch->context, batch->first + index, slot->arena, &slot->sample, error);
+    Arena *arena = batch->slots[index].arena;
+    NewSample *sample = &batch->slots[index].sample;
+    arena_reset(arena);
+    *sample = (NewSample){0};
+    if (!batch->make(batch->context, batch->first + index, scratch, sample, error))
+        return false;
+    sample->key = text_copy(sample->key, arena);
+    for (int part = 0; part < PART_COUNT; part++) {
+        NewFile *file = &sample->files[part];
+        file->suffix = text_copy(file->suffix, arena);
+        file->bytes.data = arena_copy(arena, file->bytes.data, file->bytes.size, 1);
+        sample->sources[part] = text_copy(sample->sources[part], arena);
+    }
+    return true;
 }
 
 static bool write_samples(Writer *writer, size_t count, Batch batch, Arena *arena, Error *error) {

@@ -120,37 +120,58 @@ static Bytes find_exif(const Handle *handle, Arena *arena) {
     return start < block.size ? (Bytes){bytes + start, block.size - start} : (Bytes){0};
 }
 
-static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
-    const Handle *handle = open_primary(file, arena, error);
-    if (!handle)
-        return false;
-    StoredPixels shown = describe(handle);
-    *header = (StoredHeader){shown.width, shown.height, exif_tags(find_exif(handle, arena), arena),
-                             find_metadata(handle, "mime", arena)};
-    header->tags.orientation = 0;
-    return true;
+/* Some cameras list a quarter turn before the size. libheif then states the size unturned, and
+ * only decoding tells whether the turn is this picture's. */
+static bool may_be_turned(Bytes file, const Handle *handle) {
+    static const char BOX[] = "irot";
+    const char *turn = memmem(file.data, file.size - 1, BOX, sizeof BOX - 1);
+    return turn && turn[sizeof BOX - 1] & 1 &&
+           heif.heif_image_handle_get_width(handle) ==
+               heif.heif_image_handle_get_ispe_width(handle);
 }
 
-static bool decode_into(const Handle *handle, StoredPixels pixels, Arena *arena, Error *error) {
+/* Sets the size of `pixels` too, which may be turned from what the handle gave. */
+static bool decode(Bytes file, const Handle *handle, Arena *decoder, Arena *arena,
+                   StoredPixels *pixels, Error *error) {
     struct heif_decoding_options *options = heif.heif_decoding_options_alloc();
     options->convert_hdr_to_8bit = true;
     struct heif_image *image;
     struct heif_error outcome = heif.heif_decode_image(
         handle, &image, heif_colorspace_RGB,
-        pixels.channels == 4 ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB, options);
+        pixels->channels == 4 ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB,
+        options);
     heif.heif_decoding_options_free(options);
     if (!succeeded(outcome, error))
         return false;
-    arena_defer(arena, release_image, image);
-    int stride;
+    arena_defer(decoder, release_image, image);
+    int stride, width = heif.heif_image_get_width(image, heif_channel_interleaved),
+                height = heif.heif_image_get_height(image, heif_channel_interleaved);
     const uint8_t *rows =
         heif.heif_image_get_plane_readonly(image, heif_channel_interleaved, &stride);
-    if (!rows || heif.heif_image_get_width(image, heif_channel_interleaved) != pixels.width ||
-        heif.heif_image_get_height(image, heif_channel_interleaved) != pixels.height)
+    bool is_turned =
+        may_be_turned(file, handle) && width == pixels->height && height == pixels->width;
+    if (!rows || !(is_turned || (width == pixels->width && height == pixels->height)))
         return fail(error,
                     "the HEIC or AVIF is damaged: its pixels are not of the size that it states");
-    for (size_t y = 0, size = stored_row_bytes(pixels); y < (size_t)pixels.height; y++)
-        memcpy(pixels.samples + y * size, rows + y * stride, size);
+    pixels->width = width, pixels->height = height;
+    pixels->samples = arena_alloc(arena, height, stored_row_bytes(*pixels));
+    for (size_t y = 0, size = stored_row_bytes(*pixels); y < (size_t)height; y++)
+        memcpy(pixels->samples + y * size, rows + y * stride, size);
+    return true;
+}
+
+static bool read_stored_header(Bytes file, Arena *arena, StoredHeader *header, Error *error) {
+    const Handle *handle = open_primary(file, arena, error);
+    if (!handle)
+        return false;
+    StoredPixels shown = describe(handle);
+    Arena *trial = arena_child(arena);
+    if (may_be_turned(file, handle) && !decode(file, handle, trial, trial, &shown, error))
+        return false;
+    arena_free(trial);
+    *header = (StoredHeader){shown.width, shown.height, exif_tags(find_exif(handle, arena), arena),
+                             find_metadata(handle, "mime", arena)};
+    header->tags.orientation = 0;
     return true;
 }
 
@@ -161,8 +182,7 @@ static bool read_photo(Bytes file, size_t least_pixels, Arena *arena, Cutout *ph
     if (!handle)
         return false;
     StoredPixels pixels = describe(handle);
-    pixels.samples = arena_alloc(arena, pixels.height, stored_row_bytes(pixels));
-    bool done = decode_into(handle, pixels, decoder, error);
+    bool done = decode(file, handle, decoder, arena, &pixels, error);
     arena_free(decoder);
     return done && stored_pixels_photo(pixels, arena, photo, error);
 }

@@ -259,7 +259,3 @@ Image image_mirror(Image image, Arena *arena) {
 Plane plane_mirror(Plane plane, Arena *arena) {
     return plane_orient(plane, ORIENTATION_MIRRORED, arena);
 }
-
-LabelMap label_map_mirror(LabelMap map, Arena *arena) {
-    return label_map_orient(map, ORIENTATION_MIRRORED, arena);
-}

@@ -27,7 +27,6 @@ LabelMap label_map_resize(LabelMap map, int width, int height, Arena *arena);
 /* Left and right exchanged. */
 Image image_mirror(Image image, Arena *arena);
 Plane plane_mirror(Plane plane, Arena *arena);
-LabelMap label_map_mirror(LabelMap map, Arena *arena);
 
 /* Where the centre of pixel `index` of `from` pixels lies among `to` pixels. */
 static inline double position_in(double index, int from, int to) {

@@ -1,4 +1,4 @@
-"""The published depth methods: their floors on `nyu`, and the tables of docs/depth-published.md.
+"""The published depth methods: their floors on `nyu`, and the tables of docs/papers.md.
 
 `ONLY=depth_published:ablation`, `:generated` and `:anchors` give the other tables.
 """

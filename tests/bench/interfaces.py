@@ -10,12 +10,19 @@ from measure import Figure, photographs, seconds, timed
 from PIL import Image
 from support import BUILD, LIGHT_MODEL, TASKS, methods, synth
 
-BARE = {"order": "json", "edges": "png", "depth": "npy", "scale": "json", "stage": "json"}
+BARE = {
+    "all": "json,depth.npy",
+    "order": "json",
+    "edges": "png",
+    "depth": "npy",
+    "scale": "json",
+    "stage": "json",
+}
 WITH_PREVIEW = ("order", "edges", "depth")
 KINDS = (
-    ("160x120", "jpg", 48),
-    ("640x480", "jpg", 24),
-    ("640x480", "png", 24),
+    ("160x120", "jpg", 16),
+    ("640x480", "jpg", 16),
+    ("640x480", "png", 16),
     ("4000x3000", "jpg", 4),
     ("4000x3000", "png", 2),
 )
@@ -34,6 +41,7 @@ def each_image(name, timing, folder, count=None):
     return Figure(f"{name}, decodes", ours / decode, ours=ours, peer=decode, megabytes=timing.megabytes)
 
 
+@functools.cache
 def resized(scratch, size, suffix, count):
     """With a sensor's grain, without which an enlarged photograph is too easy to decode."""
     folder = scratch / f"{size}-{suffix}"
@@ -46,15 +54,12 @@ def resized(scratch, size, suffix, count):
     return folder
 
 
-def sizes(scratch):
-    """The light models, on a folder."""
+def sizes(scratch, model=(), tasks=("all", *TASKS)):
+    """The shipped model, on a folder."""
     for size, suffix, count in KINDS:
         folder = resized(scratch, size, suffix, count)
-        for task in TASKS:
-            name, words = (
-                f"{task}, {size} {suffix}",
-                ("strata", task, folder, *LIGHT_MODEL, "-o", scratch / "out"),
-            )
+        for task in tasks:
+            name, words = f"{task}, {size} {suffix}", ("strata", task, folder, *model, "-o", scratch / "out")
             bare = timed(*words, "--write", BARE[task], threads=1, repeats=2)
             yield each_image(f"{name}, bare", bare, folder)
             yield each_image(f"{name}, default outputs", timed(*words, threads=1, repeats=2), folder)
@@ -63,6 +68,19 @@ def sizes(scratch):
                 both = timed(*words, "--write", f"{BARE[task]},preview", threads=1, repeats=2)
                 share = both.seconds / bare.seconds - 1
                 yield Figure(f"{name}, preview over prediction", share, goal=1, lower_is_better=True)
+
+
+def light_sizes(scratch):
+    yield from sizes(scratch, LIGHT_MODEL, TASKS)
+
+
+def scoring(scratch):
+    """The shipped model through `strata eval`."""
+    for size, count in ("320x240", 24), ("4000x3000", 2):
+        folder = synth("scenes", count, 73, scratch / f"scored-{size}", "--size", size)
+        for task in TASKS:
+            timing = timed("strata", "eval", task, folder, threads=1, repeats=1)
+            yield each_image(f"eval {task}, {size}", timing, folder)
 
 
 class Pixels(ctypes.Structure):
@@ -138,5 +156,5 @@ def data_sets(scratch):
 
 
 def measure(scratch):
-    for part in (sizes, every_method, data_sets):
+    for part in (sizes, scoring, light_sizes, every_method, data_sets):
         yield from part(scratch)

@@ -1,5 +1,5 @@
 """Each phase's collectives and serial work at 2 to 32 ranks, and from them the efficiency that 1,024
-ranks would have on a million images: `make bench-scale ONLY=projection`. docs/scaling.md has the model.
+ranks would have on a million images: `make bench-scale ONLY=projection`. docs/cluster.md has the model.
 
 JOBS chooses the commands, with commas between them, and RANKS the numbers of ranks.
 """

@@ -1,6 +1,7 @@
 #include "drawn.h"
 #include "features/junction.h"
 #include "image/draw.h"
+#include "image/orient.h"
 #include "image/resize.h"
 #include "tasks/order/pair_cues.h"
 #include "tasks/order/published/paper.h"
@@ -128,7 +129,8 @@ static void pair_cues_hardly_change_in_a_mirror(void **state) {
     LabelMap mask = drawn_mask("aaaaaaaa abbbbaaa abbcccca addcccca dddddcca dddddddd", 40, *state);
     const View *view = view_of(mask, *state);
     const PairCues *cues = pair_cues(view, *state);
-    const PairCues *mirrored = pair_cues(view_of(label_map_mirror(mask, *state), *state), *state);
+    const PairCues *mirrored =
+        pair_cues(view_of(label_map_orient(mask, ORIENTATION_MIRRORED, *state), *state), *state);
     int changed = 0;
     for (int i = 0; i < view->graph.contact_count; i++)
         for (int k = 0; k < SIDE_CUES; k++)
