@@ -60,13 +60,13 @@ static Evidence maps_beyond(const DepthComparison *comparisons, size_t count, do
 }
 
 Evidence evidence_of_wrong_unit(const DepthComparison *comparisons, size_t count, Arena *scratch) {
-    /* The model is mostly within a factor of 1.5, and now and then 3 off, or more on a drawn room.
+    /* The model is mostly within a factor of 1.5, and now and then 3 off.
      * The nearest wrong units put maps 3.9 times too near (KITTI's) and 5 times too far (TUM's).
      * So the fewer the maps that agree, the farther off they must be. */
     static const struct {
         double farther, nearer, share;
         size_t least;
-    } RULES[] = {{2.5, 2.5, 0.6, 6}, {4, 3.1, 0.6, 1}, {3.3, 3.3, 0.3, 4}, {30, 30, 0, 1}};
+    } RULES[] = {{2.5, 2.5, 0.6, 6}, {4, 2.5, 0.6, 1}, {3.3, 3.3, 0.3, 4}, {30, 30, 0, 1}};
     size_t judged = 0;
     for (size_t i = 0; i < count; i++)
         judged += !isnan(comparisons[i].excess);

@@ -60,9 +60,10 @@ static void flatten_relief(DepthMaps *maps, float log_focal) {
 
 /* Where the odds of the sides turn over quickly the head has found an outline, and even a small
  * jump there is made clean. Where they drift through zero it has not, and the surfaces still blend.
- * The gap is a median over cases with and without a jump, so a sure one is wider. */
+ * The gap is a median over cases with and without a jump, so a sure one is wider; but a
+ * large one that grew in proportion would leave a halo. */
 static void harden_outlines(DepthMaps *maps, Arena *arena) {
-    const float least_slope = 0.3F, gain = 20, widening = 0.3F;
+    const float least_slope = 0.3F, gain = 20, widening = 0.5F, most_widening = 0.05F;
     Plane sides = maps->planes[MAP_SIDE], across, down;
     plane_gradient(sides, arena, &across, &down);
     for (size_t i = 0; i < PIXELS(sides); i++)
@@ -72,7 +73,8 @@ static void harden_outlines(DepthMaps *maps, Arena *arena) {
     for (size_t i = 0; i < PIXELS(sides); i++) {
         float sureness = CLAMP(slopes[i] / least_slope - 1, 0, 1);
         sides.values[i] *= 1 + gain * sureness;
-        maps->planes[MAP_GAP].values[i] *= 1 + widening * sureness;
+        float *gap = &maps->planes[MAP_GAP].values[i];
+        *gap += sureness * CLAMP(widening * *gap, -most_widening, most_widening);
     }
 }
 
