@@ -188,6 +188,26 @@ def test_a_model_goes_on_from_where_it_was_and_never_gets_worse(fit, tmp_path):
     assert after == pytest.approx(before, abs=0.003)
 
 
+def test_rehearsing_keeps_the_answers_for_other_photographs(fit, scenes, tiny_model, tiny_encoder, tmp_path):
+    photos = write_set(tmp_path / "photos", {path.name: path.read_bytes() for path in scenes.glob("*.jpg")})
+    near = synth("clutter", 8, 3, tmp_path / "near", "--size", "96x72")
+    held_out = synth("clutter", 3, 4, tmp_path / "held-out", "--size", "96x72")
+
+    def answers(model):
+        run("strata", "depth", photos, "-m", model, "-o", tmp_path / "out", "--write", "npy")
+        return np.log([np.load(path).clip(max=1e3) for path in sorted((tmp_path / "out").iterdir())])
+
+    before, changes = answers(tiny_model), []
+    for options in (), ("--rehearse",):
+        said = fit(
+            near, photos, "--validate", held_out, "--steps", 80, "--batch", 3, *options, init=tiny_model
+        )
+        assert f"{22 if options else 8} samples to train on" in said and "keeps the weights" not in said
+        changes.append(np.median(abs(answers(tmp_path / "m.strata") - before)))
+    assert changes[1] < changes[0] / 2
+    assert "no answers for --rehearse" in fit(near, "--rehearse", init=tiny_encoder, status=2)
+
+
 def test_a_loss_that_diverges_leaves_no_model(fit, scenes, tmp_path):
     assert "the loss diverged" in fit(scenes, *QUICK, "--rate", 1000, status=1)
     assert not (tmp_path / "m.strata").exists()

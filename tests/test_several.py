@@ -93,6 +93,14 @@ def test_a_model_answers_only_what_it_had_truth_for(shapes, tiny_all, photo, tmp
         assert f"{model}: is a model for order, edges, not for depth" in message
 
 
+def test_tasks_chooses_the_heads_to_train(scenes, tiny_all, photo, tmp_path):
+    job = "all", scenes, "--init", tiny_all, "--frozen", "--tasks"
+    model = train(*job, "stage,depth", output=tmp_path / "model")
+    run("strata", "all", photo, "-m", model, "-o", tmp_path / "out", "--write", "json")
+    assert {path.suffixes[-2] for path in (tmp_path / "out").iterdir()} == {".depth", ".stage"}
+    assert "no task 'dept'" in run("strata-train", *job, "dept", "-o", model, status=2).stderr
+
+
 def test_all_takes_a_model_of_one_task(photo, tmp_path):
     run("strata", "all", photo, "-m", STORED / "depth-mean.strata", "-o", tmp_path / "out")
     assert tasks_in(files(tmp_path / "out")) == {"depth"}

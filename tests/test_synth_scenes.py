@@ -69,3 +69,14 @@ def test_panoramas_and_portraits_are_sound(width, height, tmp_path):
     folder = synth("scenes", 12, 5, tmp_path / "set", "--size", f"{width}x{height}")
     run("strata-data", "check", folder)
     assert all(depth.shape == (height, width) and (depth > 0).all() for _, depth, _ in samples(folder))
+
+
+@pytest.mark.parametrize(("kind", "nearest", "farthest"), [("streets", 5, 40), ("blocks", 1.2, 8)])
+def test_streets_and_bare_rooms_are_seen_from_a_person_s_height(kind, nearest, farthest, tmp_path):
+    folder, heights = synth(kind, 8, 1, tmp_path / "set", "--size", "128x72"), []
+    for notes, depth, segments in samples(folder):
+        assert nearest < notes["mean_depth"] < farthest
+        rows, columns = np.nonzero(np.isin(segments, notes["ground"]))
+        heights += list(depth[rows, columns] * (rows - notes["horizon"]) / notes["fy"])
+    assert len(heights) > 1000 and 1 < min(heights) < max(heights) < 2.3
+    synth(kind, 1, 2, folder, "--size", "32x32", "--force")

@@ -4,6 +4,7 @@ STRATA_MODEL scores another model in place of the shipped one. ENCODER_SMALL and
 folders of dinov2-small and dinov2-base, without which those parts are left out.
 """
 
+import functools
 import io
 import json
 import os
@@ -69,8 +70,8 @@ def middle_half(picture):
 
 
 def changed(scratch):
-    """Every fourth frame of NYU. The zoom is compared with the same middle of the whole frame's answer."""
-    for key, files in samples_of("nyu-test", 4).items():
+    """The zoom is compared with the same middle of the whole frame's answer."""
+    for key, files in samples_of("nyu-test").items():
         photo, depth = (Image.open(io.BytesIO(files[suffix])) for suffix in ("jpg", "depth.png"))
         notes = json.loads(files["json"])
         centre = Image.new(depth.mode, depth.size)
@@ -99,7 +100,12 @@ def changed(scratch):
         "shipped depth, nyu: delta1 lost in grey", delta1["colour"] - delta1["grey"], 0.02, 0.01, True
     )
     yield Figure(
-        "shipped depth, nyu: delta1 lost in a 2x zoom", delta1["middle"] - delta1["zoom"], 0.06, 0.02, True
+        "shipped depth, nyu: delta1 lost in a 2x zoom",
+        delta1["middle"] - delta1["zoom"],
+        0.06,
+        0.02,
+        True,
+        "{zoom:.3f}, against {middle:.3f} in the middle and {colour:.3f} in the whole".format(**delta1),
     )
 
 
@@ -111,9 +117,9 @@ def write_samples(folder, samples):
     return folder
 
 
-def adapted(scratch, data):
+def adapted(scratch, *data):
     began, start = time.monotonic(), ("--init", SHIPPED[1]) if SHIPPED else ()
-    model = train("depth", data, *start, output=scratch / "adapted.strata")
+    model = train("depth", *data, *start, output=scratch / "adapted.strata")
     return model, f"{time.monotonic() - began:.0f} s"
 
 
@@ -122,8 +128,14 @@ def adapting(scratch):
     before = evaluate("depth", rooms, *NYU, *SHIPPED)["delta1"]
     frames = samples_of("osd-train")
     ten = write_samples(scratch / "ten", {key: frames[key] for key in np.array(list(frames))[3::7][:10]})
-    for title, data, floor in (("ten frames of osd", ten, 0.08), ("osd", real("osd-train"), 0.035)):
-        model, took = adapted(scratch, data)
+    photos = {key: {"jpg": files["jpg"]} for key, files in samples_of("everyday-train", 64).items()}
+    rehearsal = write_samples(scratch / "rehearsal", photos), "--rehearse"
+    for title, data, floor in (
+        ("ten frames of osd", [ten], 0.08),
+        ("ten frames, rehearsing 20", [ten, *rehearsal], 0.08),
+        ("osd", [real("osd-train")], 0.035),
+    ):
+        model, took = adapted(scratch, *data)
         found = evaluate("depth", real("osd-test"), "-m", model)
         yield Figure(
             f"adapted to {title}: rel",
@@ -151,11 +163,11 @@ def streets(scratch):
     yield Figure("adapted to 23 frames of kitti: rel", after, before, None, True, took)
 
 
+@functools.cache
 def from_encoder(scratch, size, *options):
-    """MODEL_SMALL or MODEL_BASE names the result of the same command, to score in its place."""
     arguments = real("nyu-train"), "--init", os.environ[f"ENCODER_{size}"], *options
-    trained = os.environ.get(f"MODEL_{size}")
-    return trained or train("depth", *arguments, output=scratch / f"{size}.strata", ranks=2, threads=1)
+    output = scratch / f"{size}{''.join(map(str, options))}.strata"
+    return train("depth", *arguments, output=output, ranks=2, threads=1)
 
 
 def lost_to_8_bits(scratch, model):
@@ -182,6 +194,20 @@ def small(scratch):
     )
 
 
+def large_batch(scratch):
+    """Sixteen times the default batch, at the default rate and steps."""
+    runs = from_encoder(scratch, "SMALL", "--keep-adapters"), from_encoder(scratch, "SMALL", "--batch", 128)
+    usual, large = (evaluate("depth", real("nyu-test"), *NYU, "-m", model)["delta1"] for model in runs)
+    yield Figure(
+        "from dinov2-small, nyu: delta1 lost in a batch of 128",
+        usual - large,
+        0.02,
+        None,
+        True,
+        f"{large:.3f}",
+    )
+
+
 def base(scratch):
     found = evaluate("depth", real("nyu-test"), *NYU, "-m", from_encoder(scratch, "BASE", "--steps", 500))
     yield from rows("from dinov2-base, nyu", found, {"delta1": (0.89, 0.93)})
@@ -190,6 +216,6 @@ def base(scratch):
 def measure(scratch):
     for part in (shipped, changed, adapting, streets):
         yield from part(scratch)
-    for part in (small, base):
-        if f"ENCODER_{part.__name__.upper()}" in os.environ:
+    for size, part in ("SMALL", small), ("SMALL", large_batch), ("BASE", base):
+        if f"ENCODER_{size}" in os.environ:
             yield from part(scratch)

@@ -1,7 +1,9 @@
-/* The neural method's gradients, against finite differences. */
+/* The neural method's gradients, against finite differences, and what it learns from. */
+#include "base/buffer.h"
 #include "train/depth/neural/loss.h"
 #include "train/depth/neural/sides.h"
 #include "train/neural/student.h"
+#include "train/neural/trim.h"
 #include "unit.h"
 
 static const EncoderShape SHAPE = {32, 48, 2, 3, 4, 3, 1e-6F};
@@ -191,6 +193,72 @@ static void the_loss_has_the_slopes_of_finite_differences(void **state) {
     }
 }
 
+/* Brighter and farther to the right, with a map or with points. */
+static const NeuralRecord *ramp_record(bool has_map, Arena *arena) {
+    enum { WIDTH = 96, HEIGHT = 64, POINTS = 6 };
+    Image photo = image_new(arena, WIDTH, HEIGHT);
+    for (size_t i = 0; i < 3 * PIXELS(photo); i++)
+        photo.rgb[i] = (uint8_t)(30 + 1.5 * (double)(i / 3 % WIDTH));
+    Bytes jpeg = jpeg_from_image(photo, 95, arena);
+    NeuralRecord record = {{WIDTH, HEIGHT},      has_map ? (Size){WIDTH, HEIGHT} : (Size){0},
+                           has_map ? 0 : POINTS, 0,
+                           (uint32_t)jpeg.size,  .has_camera = true};
+    Buffer bytes = {.arena = arena};
+    buffer_append(&bytes, &record, sizeof record);
+    for (uint32_t i = 0; i < record.point_count; i++) {
+        float x = ((float)i + 0.5F) / POINTS;
+        RecordPoint point = {x, 0.5F, CELL_ONE_METRE + (uint32_t)(x * CELL_STEPS)};
+        buffer_append(&bytes, &point, sizeof point);
+    }
+    for (size_t i = 0; i < PIXELS(record.map); i++)
+        buffer_append(&bytes, &(uint16_t){CELL_ONE_METRE + i % WIDTH * CELL_STEPS / WIDTH}, 2);
+    buffer_append(&bytes, jpeg.data, jpeg.size);
+    return (const NeuralRecord *)bytes.data;
+}
+
+static void assert_brighter_is_farther(const TrainingView *view, Arena *arena) {
+    Plane depth = view->log_depth;
+    Image photo = image_resize(view->photo, depth.width, 1, arena);
+    float *columns = NEW_ZERO(arena, float, depth.width);
+    for (size_t i = 0; i < PIXELS(depth); i++)
+        if (!isnan(depth.values[i]))
+            columns[i % depth.width] = depth.values[i];
+    for (int a = 0; a < depth.width; a++)
+        for (int b = 0; b < depth.width; b++)
+            if (columns[b] > 0 && columns[a] > columns[b] + 0.15F)
+                assert_true(photo.rgb[3 * a + 1] > photo.rgb[3 * b + 1]);
+}
+
+static void truth_follows_the_picture_through_long_and_wide_lenses(void **state) {
+    int wide = 0, zoomed = 0;
+    for (uint64_t seed = 0; seed < 120; seed++) {
+        const NeuralRecord *record = ramp_record(seed % 2, *state);
+        TrainingView view = view_draw(record, 64, &(Random){seed}, *state);
+        assert_brighter_is_farther(&view, *state);
+        assert_near(exp(2. * view.log_focal) * (double)PIXELS(view.photo), 96 * 64, 0.1);
+        wide += view.photo.width > 96;
+        zoomed += view.photo.width < 48;
+    }
+    assert_true(wide > 5 && zoomed > 2);
+}
+
+static void a_spill_is_trimmed_and_a_steep_slope_is_kept(void **state) {
+    enum { SIDE = 24, NEAR = CELL_ONE_METRE, FAR = NEAR + CELL_STEPS };
+    LabelMap segments = label_map_new(*state, SIDE, SIDE);
+    uint16_t spilt[SIDE * SIDE], slope[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        segments.ids[i] = i % SIDE >= 12;
+        spilt[i] = i % SIDE >= 14 ? FAR : NEAR;
+        slope[i] = (uint16_t)(NEAR + i % SIDE * CELL_STEPS / 10);
+    }
+    trim_spills(spilt, segments, -1, *state);
+    trim_spills(slope, segments, -1, *state);
+    for (int x = 0; x < SIDE; x++) {
+        assert_int_equal(spilt[10 * SIDE + x], x >= 12 ? FAR : NEAR);
+        assert_int_equal(slope[10 * SIDE + x], NEAR + x * CELL_STEPS / 10);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_matrix_has_the_gradient_of_finite_differences),
@@ -198,6 +266,8 @@ int main(void) {
         ARENA_TEST(merged_adapters_in_bytes_give_the_trained_features),
         ARENA_TEST(sides_lie_beside_jumps_and_not_on_slopes),
         ARENA_TEST(the_loss_has_the_slopes_of_finite_differences),
+        ARENA_TEST(truth_follows_the_picture_through_long_and_wide_lenses),
+        ARENA_TEST(a_spill_is_trimmed_and_a_steep_slope_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,7 +55,9 @@ static bool wanted_tasks(const Settings *settings, TaskSet *set, Error *error) {
 
 static bool check(const Method *method, const void *settings, Error *error) {
     (void)method;
-    return wanted_tasks(settings, &(TaskSet){0}, error);
+    Error cause;
+    return wanted_tasks(settings, &(TaskSet){0}, &cause) ||
+           fail_usage(error, "--tasks: %s", cause.message);
 }
 
 static bool is_wanted(int head, const Settings *settings) {
