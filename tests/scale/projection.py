@@ -31,6 +31,9 @@ JOBS = (
     "scale --method mixture",
     "stage --method fisher",
 )
+# What a quarter of the images cannot show: order does extra work on small sets, and bounds lie higher.
+GROWING = {"pair cues", "pair trees"}
+BOUNDED = {*MOST_STEPS, "fine-tuning", "pairs of tokens", "tokens", "errors of depth", "other", "export"}
 MEASURED_IMAGES, INDEXED_IMAGES, SHARDS = 256, 16384, 64
 IMAGES, RANKS = 1e6, 1024
 LATENCY, BANDWIDTH, SLOW_BANDWIDTH = 2e-6, 5e9, 1e9  # seconds a hop; bytes a second for each rank
@@ -71,7 +74,7 @@ def summaries(scratch, job, shards, ranks, status=0):
     )
     for line in log_events(log, "summary"):
         sums = phases.setdefault(line["phase"].partition(",")[0], {})
-        for field in ("collectives", "collective_bytes", "cpu_most", "cpu_total"):
+        for field in ("collectives", "collective_bytes", "cpu_rank_0", "cpu_most", "cpu_total"):
             sums[field] = sums.get(field, 0) + line[field]
     return phases
 
@@ -101,39 +104,35 @@ def index_phase(scratch):
     return replace(measured.times(IMAGES / INDEXED_IMAGES), collectives=measured.collectives)
 
 
+def one_step(scratch, shards, ranks, batch, steps):
+    """The mean of that many steps after the first, which also sets things up."""
+    jobs = (f"depth --batch {batch} --steps {count}" for count in (1, 1 + steps))
+    short, long = (summaries(scratch, job, shards, ranks)["fine-tuning"] for job in jobs)
+    return {field: (long[field] - short[field]) / steps for field in long}
+
+
 @functools.cache
 def fine_tuning(scratch, shards):
-    """The steps of the default run, from what three more of them cost where each of the most ranks has
-    its true load. `depth` has the least work in a step, so its efficiency holds for the other tasks."""
-    counts = numbers_from("RANKS", "2 4 8 16 32")
-    batch, extra = PICTURES_A_RANK * max(counts), {}
-    for ranks in (min(counts), max(counts)):
-        jobs = (f"depth --batch {batch} --steps {steps}" for steps in (1, 4))
-        short, long = (summaries(scratch, job, shards, ranks)["fine-tuning"] for job in jobs)
-        extra[ranks] = {field: (long[field] - short[field]) / 3 for field in long}
-    fewest, most = extra[min(counts)], extra[max(counts)]
-    picture = (fewest["cpu_total"] - min(counts) * serial_part(fewest, most, counts)) / batch
-    serial = most["cpu_most"] - PICTURES_A_RANK * picture
+    """All steps of the default run. `depth` has the least work in one, so it speaks for the other tasks."""
+    ranks = max(numbers_from("RANKS", "2 4 8 16 32"))
+    idle = one_step(scratch, shards, ranks, 1, 18)  # only rank 0 gets a picture
+    repeated = (idle["cpu_total"] - idle["cpu_rank_0"]) / (ranks - 1)
+    loaded = one_step(scratch, shards, ranks, PICTURES_A_RANK * ranks, 3)
+    pictures = loaded["cpu_total"] / ranks - repeated
+    uneven = loaded["cpu_most"] - loaded["cpu_total"] / ranks
     print(
-        f"a step: {1e3 * picture:.1f} ms a picture, {1e3 * serial:.1f} ms serial or uneven, "
-        f"{most['collectives']:.0f} collectives of {most['collective_bytes'] / 1e6:.1f} MB"
+        f"a rank's step: {1e3 * pictures:.0f} ms of pictures, {1e3 * repeated:.1f} ms that all repeat, "
+        f"{1e3 * uneven:.1f} ms more on the busiest; {loaded['collective_bytes'] / 1e6:.1f} MB exchanged"
     )
-    step = Phase(PICTURES_A_RANK * RANKS * picture, serial, most["collectives"], most["collective_bytes"])
+    step = Phase(RANKS * pictures, repeated + uneven, loaded["collectives"], loaded["collective_bytes"])
     return step.times(EPOCHS * IMAGES / PICTURES_A_RANK / RANKS)
-
-
-def serial_part(fewest, most, counts):
-    """What every rank repeats."""
-    return max(most["cpu_total"] - fewest["cpu_total"], 0) / (max(counts) - min(counts))
 
 
 def extend(name, lines, quarter):
     """A phase on a million images. `quarter` is its summary on a quarter of the measured ones."""
     phase, fewest, most = fit(lines), lines[min(lines)], lines[max(lines)]
-    is_network = name in MOST_STEPS
-    # On a set as small as the quarter, the pair trees do extra work that hides their growth.
-    grows = name == "pair trees" or fewest["cpu_total"] > 1.5 * quarter["cpu_total"]
-    if grows and not is_network:
+    grows = name in GROWING or fewest["cpu_total"] > 1.5 * quarter["cpu_total"]
+    if grows and name not in BOUNDED:
         return replace(phase, parallel=phase.parallel * IMAGES / MEASURED_IMAGES)
     # Its work is bounded, and it is taken to gain nothing from more ranks than were measured.
     bounded = replace(phase, parallel=fewest["cpu_total"] - most["cpu_most"], serial=most["cpu_most"])
