@@ -20,7 +20,7 @@ typedef struct {
     Arena *arena;
     struct NeuralPass *pass;
     const struct Hierarchy *hierarchy; /* of the model's one boundary detector */
-    LabelMap segments;                 /* its latest cut, at the full size */
+    LabelMap segments; /* its latest cut at the full size, which a prediction owns */
     int segment_count;
 } SharedWork;
 

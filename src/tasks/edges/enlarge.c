@@ -105,10 +105,10 @@ LabelMap query_segments(const Hierarchy *hierarchy, double detail, const Query *
     SharedWork *shared = query->shared && query->shared->hierarchy == hierarchy
                              ? query->shared
                              : &(SharedWork){.arena = arena};
-    LabelMap small = edge_segments(hierarchy, detail, shared->arena, count);
+    LabelMap small = edge_segments(hierarchy, detail, arena, count);
     /* Segments nest, so as many are the same. */
     if (!shared->segments.ids || shared->segment_count != *count) {
-        shared->segments = edge_segments_enlarge(small, query->width, query->height, shared->arena);
+        shared->segments = edge_segments_enlarge(small, query->width, query->height, arena);
         shared->segment_count = *count;
     }
     return shared->segments;
