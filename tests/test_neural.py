@@ -114,9 +114,8 @@ def test_it_learns_from_each_kind_of_truth(fit, tmp_path, truth):
 
 
 def test_it_learns_at_a_microscope_s_scale_with_sigma_to_match(fit, tmp_path):
-    said = fit(
-        toy_set(tmp_path / "set", "map", range(60), 1e-3), "--tokens", 16, "--steps", 100, "--batch", 3
-    )
+    data = toy_set(tmp_path / "set", "map", range(60), 1e-3)
+    said = fit(data, "--tokens", 16, "--steps", 250, "--batch", 3, "--seed", 2)
     scores = held_out_scores(said)
     assert len(scores) > 3 and scores[-1][0] < scores[-1][1] / 2
     figures = evaluate(

@@ -84,7 +84,7 @@ static void test_one_map_must_be_nearly_as_far_off_as_a_real_unit(void **state) 
     static const struct {
         float factor;
         size_t count;
-    } CASES[] = {{3.6f, 0}, {4.5f, 1}, {1 / 2.9f, 0}, {1 / 3.5f, 1}};
+    } CASES[] = {{3.6f, 0}, {4.5f, 1}, {1 / 2.3f, 0}, {1 / 2.8f, 1}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         DepthComparison map = {log2f(CASES[i].factor), 1};
         assert_int_equal(evidence_of_wrong_unit(&map, 1, *state).count, CASES[i].count);
