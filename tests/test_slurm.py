@@ -32,10 +32,10 @@ def expected(data):
     return train("order", data, *METHOD, output=data.parent / "alone.strata", threads=1).read_bytes()
 
 
-def warn_in_mid_job(slurm, job, log):
+def warn_in_mid_job(slurm, job, log, phase):
     """The ranks are held until the warning has reached them, since Slurm is slower than they are."""
     ranks = wait_for(lambda: len(found := ranks_in(slurm.namespace)) == 2 and found, "two ranks")
-    wait_for(lambda: log_events(log, "checkpoint"), "a checkpoint")
+    wait_for(lambda: any(phase in line["phase"] for line in log_events(log, "checkpoint")), "a checkpoint")
     for pid in ranks:
         os.kill(pid, signal.SIGSTOP)
     slurm("scancel", "--batch", "--signal=USR1", job)
@@ -70,7 +70,7 @@ def test_a_warned_job_requeues_and_gives_the_same_model(slurm, commands, tmp_pat
         0.1 if family == "neural" else 0.01,
     )
     job = slurm(*submit, ROOT / "jobs/train.slurm", *arguments, cwd=tmp_path, STRATA_LAUNCHER=launcher)
-    warn_in_mid_job(slurm, job, log)
+    warn_in_mid_job(slurm, job, log, "fine-tuning" if family == "neural" else "")
     wait_for(lambda: slurm.field(job, "JobState") == "PENDING", lambda: "a requeue after\n" + text_of(output))
     assert "stopped at a checkpoint" in text_of(output)
     assert not model.exists()

@@ -94,6 +94,9 @@ class Slurm:
         self.environment = environment(ranks=2, threads=1) | {
             "SLURM_CONF": str(folder / "slurm.conf"),
             "OMPI_MCA_oob_tcp_if_include": "lo",
+            # Under srun with an older PMIx, Open MPI 5 does not see that the ranks share a host.
+            "OMPI_MCA_btl": "self,vader,tcp",
+            "OMPI_MCA_btl_tcp_if_include": "lo",
             "PATH": f"{BUILD}:{os.environ['PATH']}",
         }
 

@@ -8,7 +8,7 @@ import neural_peers as peers
 import numpy as np
 import torch
 from measure import Figure, photographs, seconds, timed
-from support import run, shim, synth, train
+from support import shim, synth, train
 
 PHOTOGRAPHS = 60
 
@@ -84,24 +84,15 @@ def prediction(scratch):
 
 
 def fine_tuning(scratch, steps, **layout):
-    """Seconds a picture, and the peak of a rank in megabytes. Tokens average 294 a picture."""
+    """Seconds a picture, and the peak of the largest process in megabytes. Tokens average 294 a picture."""
     log = scratch / "neural.log"
     log.unlink(missing_ok=True)
-    options = "--method", "neural", "--init", peers.encoder_folder(), "--steps", steps, "--batch", 8
-    run(
-        "strata-train",
-        "depth",
-        training_set(scratch),
-        *options,
-        "--log",
-        log,
-        "-o",
-        scratch / "timed.strata",
-        **layout,
-    )
+    options = "--init", peers.encoder_folder(), "--steps", steps, "--batch", 8, "--log", log
+    job = "strata-train", "depth", training_set(scratch), *options, "-o", scratch / "timed.strata"
+    timing = timed(*job, repeats=1, **layout)
     events = [json.loads(line) for line in log.read_text().splitlines()]
     phase = next(e for e in events if e["event"] == "summary" and e["phase"] == "fine-tuning")
-    return phase["seconds"] / steps / 8, events[-1]["memory"] / 1e6
+    return phase["seconds"] / steps / 8, timing.megabytes
 
 
 def training(scratch):
