@@ -22,8 +22,7 @@ KERNEL static void find_remainders(const float *row, const float *smoothing, Ope
 }
 
 void dense_refine_first_row(const Dense *dense, Matrix input, Multiplication product, float *room) {
-    product.left = operand_rows(product.left, 0, 1);
-    product.result = matrix_rows(product.result, 0, 1);
+    product.left.rows = product.result.rows = 1;
     if (product.gelu) /* which must follow the whole sum */
         kernels()->multiply(&(Multiplication){product.left, product.right, .bias = product.bias,
                                               .result = product.result});

@@ -65,7 +65,7 @@ static Enlarger enlarger_new(LabelMap small, int width, int height, Arena *arena
 
 /* Returns `room`, unless the row is already at hand. */
 KERNEL static const int32_t *enlarged_row(const Enlarger *enlarger, int y, int32_t *room) {
-    if (enlarger->nearest.ids)
+    if (!enlarger->starts)
         return enlarger->nearest.ids + (size_t)y * enlarger->width;
     int count = enlarger->small.width;
     Span rows = span_at(y, enlarger->small.height, enlarger->height);
@@ -91,7 +91,7 @@ KERNEL static const int32_t *enlarged_row(const Enlarger *enlarger, int y, int32
 
 LabelMap edge_segments_enlarge(LabelMap small, int width, int height, Arena *arena) {
     Enlarger enlarger = enlarger_new(small, width, height, arena);
-    if (enlarger.nearest.ids)
+    if (!enlarger.starts)
         return enlarger.nearest;
     LabelMap large = label_map_new(arena, width, height);
 #pragma omp parallel for

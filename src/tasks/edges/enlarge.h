@@ -4,7 +4,7 @@
 
 #include "tasks/edges/detector.h"
 
-LabelMap edge_segments_enlarge(LabelMap segments, int width, int height, Arena *arena);
+LabelMap edge_segments_enlarge(LabelMap small, int width, int height, Arena *arena);
 
 /* The segments of edge_segments at the query's size. Tasks that share their work get one map. */
 LabelMap query_segments(const Hierarchy *hierarchy, double detail, const Query *query, Arena *arena,
