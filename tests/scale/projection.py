@@ -119,7 +119,7 @@ def fine_tuning(scratch, shards):
     repeated = (idle["cpu_total"] - idle["cpu_rank_0"]) / (ranks - 1)
     loaded = one_step(scratch, shards, ranks, PICTURES_A_RANK * ranks, 3)
     pictures = loaded["cpu_total"] / ranks - repeated
-    uneven = loaded["cpu_most"] - loaded["cpu_total"] / ranks
+    uneven = max(loaded["cpu_most"] - loaded["cpu_total"] / ranks, 0)  # a busy host blurs it
     print(
         f"a rank's step: {1e3 * pictures:.0f} ms of pictures, {1e3 * repeated:.1f} ms that all repeat, "
         f"{1e3 * uneven:.1f} ms more on the busiest; {loaded['collective_bytes'] / 1e6:.1f} MB exchanged"
