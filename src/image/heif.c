@@ -149,7 +149,7 @@ static bool decode(Bytes file, const Handle *handle, Arena *decoder, Arena *aren
     const uint8_t *rows =
         heif.heif_image_get_plane_readonly(image, heif_channel_interleaved, &stride);
     bool is_turned =
-        may_be_turned(file, handle) && width == pixels->height && height == pixels->width;
+        width == pixels->height && height == pixels->width && may_be_turned(file, handle);
     if (!rows || !(is_turned || (width == pixels->width && height == pixels->height)))
         return fail(error,
                     "the HEIC or AVIF is damaged: its pixels are not of the size that it states");

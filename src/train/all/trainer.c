@@ -12,14 +12,18 @@
 typedef struct {
     NeuralOrderSettings order; /* which begin with NeuralSettings */
     StageSettings stage;
-    const char *tasks; /* NULL for all */
+    TaskSet tasks; /* 0 for all */
 } Settings;
 
 static const Settings DEFAULTS = {.stage = STAGE_DEFAULTS};
 
+static bool parse_tasks(const char *text, void *field, Arena *arena, Error *error) {
+    return task_set_parse(text, arena, field, error);
+}
+
 static const Option OPTIONS[] = {
-    {"tasks", "LIST", "train only these, as in depth,edges", OPTION_TEXT,
-     .offset = offsetof(Settings, tasks)},
+    {"tasks", "LIST", "train only these, as in depth,edges", OPTION_CUSTOM,
+     offsetof(Settings, tasks), .parse = parse_tasks},
     {"label", "FIELD", "the field of KEY.json that stage learns (default stage)", OPTION_TEXT,
      .offset = offsetof(Settings, stage.label)},
     {"occlusion", NULL, "order learns which segment hides which, from jumps in depth and `ground`",
@@ -47,23 +51,8 @@ static const void *settings_of(int head, const void *settings) {
     return (const char *)settings + HEAD_TABLE[head].settings;
 }
 
-static bool wanted_tasks(const Settings *settings, TaskSet *set, Error *error) {
-    SCOPED Arena scratch = {0};
-    *set = task_set(&ALL_TASKS);
-    return !settings->tasks || task_set_parse(settings->tasks, &scratch, set, error);
-}
-
-static bool check(const Method *method, const void *settings, Error *error) {
-    (void)method;
-    Error cause;
-    return wanted_tasks(settings, &(TaskSet){0}, &cause) ||
-           fail_usage(error, "--tasks: %s", cause.message);
-}
-
 static bool is_wanted(int head, const Settings *settings) {
-    TaskSet set;
-    return wanted_tasks(settings, &set, &(Error){0}) &&
-           set & task_set(task_named(HEAD_TABLE[head].task));
+    return !settings->tasks || settings->tasks & task_set(task_named(HEAD_TABLE[head].task));
 }
 
 static bool learns_from(int head, const Settings *settings, const Sample *sample) {
@@ -100,8 +89,8 @@ static bool note_truths(const void *context, const Sample *sample, Origin origin
 static bool count_truths(Job *job, const Settings *settings, int64_t *counts, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     uint64_t fingerprint = hash_text(settings->order.ranker.occlusion, settings->stage.label);
-    Pass pass = {"kinds of truth", note_truths, settings,
-                 hash_text(fingerprint, settings->tasks ? settings->tasks : ""), false};
+    Pass pass = {"kinds of truth", note_truths, settings, hash_mix(fingerprint, settings->tasks),
+                 false};
     const Record *records;
     if (!job_extract(job, &pass, &bulk, &records, error))
         return false;
@@ -175,7 +164,6 @@ static const Recipe RECIPE = {
     .options = {NEURAL_OPTIONS, OPTIONS},
     .settings_size = sizeof(Settings),
     .defaults = &DEFAULTS,
-    .check = check,
 };
 
 static const Method METHODS[] = {

@@ -2,8 +2,7 @@
  * rounded off near zero, a view's loss is
  *
  *       mean |e - mean e|
- *     + |mean e|, with the true focal length and with the head's own, unless the depths are
- * relative
+ *     + |mean e| with the true focal length, and with the head's own     unless `relative`
  *     + mean |e(x) - e(x + s)| at four distances s    (Li and Snavely, 2018), for a map
  *     + the cross-entropies of sky, and of the side of a nearby jump
  *     + the error in ln(focal length).
