@@ -34,7 +34,7 @@ typedef struct {
     /* Rounds floats to the operand's precision. Bytes take each row's range, after the columns are
      * multiplied by `smoothing` unless that is NULL. */
     void (*narrow)(Matrix from, const float *smoothing, Operand to);
-    /* The reverse, for a real precision. */
+    /* The reverse, with the smoothing left in. */
     void (*widen)(Operand from, Matrix to);
     /* Each row of `from` becomes a column, starting at `first`. */
     void (*pack_columns)(Matrix from, Packed to, size_t first);
@@ -54,6 +54,11 @@ typedef struct {
 
 /* The best table that this CPU can run, or the one that STRATA_ISA names. */
 const Kernels *kernels(void);
+
+/* For what goes with products in `precision`, and would lose too much in bytes. */
+static inline Precision real_precision(Precision precision) {
+    return precision == PRECISION_BYTE ? kernels()->real : precision;
+}
 
 /* Fails if STRATA_ISA names no table that this CPU can run; kernels() then ignores it. */
 bool kernels_check(Error *error);

@@ -101,8 +101,6 @@ void packed_column(Packed packed, size_t column, float *values);
 typedef struct {
     Operand left;
     Packed right;
-    Operand low_rank; /* + low_rank * up, in the same real precision: an adapter's term */
-    Packed up;
     const float *bias; /* of each column */
     bool adds;         /* to what `result` holds */
     bool gelu;         /* applied last */

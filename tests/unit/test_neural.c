@@ -97,9 +97,9 @@ static void every_matrix_has_the_gradient_of_finite_differences(void **state) {
     }
 }
 
-static void the_quick_precision_gives_nearly_the_same_gradient(void **state) {
+static void bytes_give_nearly_the_same_gradient(void **state) {
     Student exact = random_student(PRECISION_FLOAT, *state),
-            quick = random_student(kernels()->real, *state);
+            quick = random_student(PRECISION_BYTE, *state);
     float *wanted = NEW(*state, float, exact.size), *found = NEW(*state, float, exact.size);
     probe(&exact, wanted, *state);
     probe(&quick, found, *state);
@@ -262,7 +262,7 @@ static void a_spill_is_trimmed_and_a_steep_slope_is_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_matrix_has_the_gradient_of_finite_differences),
-        ARENA_TEST(the_quick_precision_gives_nearly_the_same_gradient),
+        ARENA_TEST(bytes_give_nearly_the_same_gradient),
         ARENA_TEST(merged_adapters_in_bytes_give_the_trained_features),
         ARENA_TEST(sides_lie_beside_jumps_and_not_on_slopes),
         ARENA_TEST(the_loss_has_the_slopes_of_finite_differences),

@@ -81,10 +81,16 @@ ROUTINE void narrow(Matrix from, const float *smoothing, Operand to) {
 ROUTINE void widen(Operand from, Matrix to) {
     touch_operand(from), touch_matrix(to);
     for (size_t i = 0; i < from.rows; i++) {
-        float step = from.ranges ? from.ranges[i].step : 1;
-        for (size_t j = 0; j < from.columns; j += WIDTH)
-            FLOATS_AT(matrix_row(to, i) + j) =
-                step * load_reals(from.precision, from.words + i * from.row_step, j);
+        const Word *row = from.words + i * from.row_step;
+        RowRange range = from.ranges ? from.ranges[i] : (RowRange){1, 0};
+        if (from.precision == PRECISION_BYTE)
+            for (size_t j = 0; j < from.columns; j += WIDTH)
+                FLOATS_AT(matrix_row(to, i) + j) =
+                    multiply_add(__builtin_convertvector(load_bytes(row + j / 4), Floats),
+                                 all(range.step), all(range.low));
+        else
+            for (size_t j = 0; j < from.columns; j += WIDTH)
+                FLOATS_AT(matrix_row(to, i) + j) = range.step * load_reals(from.precision, row, j);
     }
 }
 

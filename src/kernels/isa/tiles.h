@@ -111,13 +111,7 @@ OPERATION void multiply_tile(TileShape shape, const Multiplication *job, size_t 
                                 n % shape.across * WIDTH);
         else
             sums[n] = all(0);
-    const Operand *left = &job->left;
-    const Packed *right = &job->right;
-    for (;; left = &job->low_rank, right = &job->up) {
-        accumulate(shape, left, row, last, right, column, ahead, sums);
-        if (!is_real || !job->up.words || right == &job->up)
-            break;
-    }
+    accumulate(shape, &job->left, row, last, &job->right, column, ahead, sums);
     UNROLLED
     for (int n = 0; n < shape.rows * shape.across; n++)
         if (!is_real)

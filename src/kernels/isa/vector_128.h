@@ -68,6 +68,11 @@ OPERATION void store_bytes(void *to, Ints values) {
         ((int8_t *)to)[i] = (int8_t)values[i];
 }
 
+OPERATION Ints load_bytes(const void *from) {
+    const uint8_t *bytes = from;
+    return (Ints){bytes[0], bytes[1], bytes[2], bytes[3]};
+}
+
 OPERATION Floats dot_bytes(Floats sums, Ints left, Ints right) {
 #ifdef HAS_BYTE_DOT
     __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(left), "w"(right));

@@ -59,6 +59,10 @@ OPERATION void store_bytes(void *to, Ints values) {
     _mm_storel_epi64(to, _mm_packus_epi16(shorts, shorts));
 }
 
+OPERATION Ints load_bytes(const void *from) {
+    return (Ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
+}
+
 OPERATION Floats dot_bytes(Floats sums, Ints left, Ints right) {
 #ifdef HAS_BYTE_DOT
     __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(left), "x"(right));

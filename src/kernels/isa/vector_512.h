@@ -47,6 +47,10 @@ OPERATION void store_bytes(void *to, Ints values) {
     _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)values));
 }
 
+OPERATION Ints load_bytes(const void *from) {
+    return (Ints)_mm512_cvtepu8_epi32(_mm_loadu_si128(from));
+}
+
 /* `sums` holds integers. Any other type, or an intrinsic, makes gcc spill the tile. */
 OPERATION Floats dot_bytes(Floats sums, Ints left, Ints right) {
 #ifdef HAS_BYTE_DOT

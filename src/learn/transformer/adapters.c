@@ -4,10 +4,22 @@
 
 #include <string.h>
 
-static Packed pack_transposed(Matrix weights, Precision precision, Arena *arena) {
-    Packed packed = packed_new(precision, weights.rows, weights.columns, arena);
-    kernels()->pack_rows(weights, packed, 0);
-    return packed;
+/* Each row of `matrix` becomes a row, in any precision. `room` holds as many floats. */
+static void pack_transposed(Matrix matrix, float *room, Packed packed) {
+    Matrix turned = matrix_over(room, matrix.columns, matrix.rows);
+    matrix_transpose(matrix, matrix.rows, matrix.columns, turned);
+    kernels()->pack_columns(turned, packed, 0);
+}
+
+static Dense reverse_of(Matrix weights, Precision precision, Arena *arena) {
+    Dense reverse = {packed_new(precision, weights.rows, weights.columns, arena),
+                     .down = packed_new(precision, weights.rows, ADAPTER_RANK, arena),
+                     .up = packed_new(precision, ADAPTER_RANK, weights.columns, arena)};
+    ArenaMark mark = arena_mark(arena);
+    pack_transposed(weights, matrix_new(weights.rows, weights.columns, arena).values,
+                    reverse.weights);
+    arena_rewind(arena, mark);
+    return reverse;
 }
 
 AdaptedEncoder adapted_new(const EncoderWeights *frozen, Precision precision, Arena *arena) {
@@ -23,12 +35,9 @@ AdaptedEncoder adapted_new(const EncoderWeights *frozen, Precision precision, Ar
             Dense *dense = &adapted.encoder.blocks[block].layers[layer];
             dense->down = packed_new(precision, inputs, ADAPTER_RANK, arena);
             dense->up = packed_new(precision, ADAPTER_RANK, outputs, arena);
-            adapted.layers[block][layer] = (AdaptedLayer){
-                {.weights = pack_transposed(frozen->blocks[block][layer].weights, precision, arena),
-                 .down = packed_new(precision, outputs, ADAPTER_RANK, arena),
-                 .up = packed_new(precision, ADAPTER_RANK, inputs, arena)},
-                start,
-                start + inputs * ADAPTER_RANK};
+            adapted.layers[block][layer] =
+                (AdaptedLayer){reverse_of(frozen->blocks[block][layer].weights, precision, arena),
+                               start, start + inputs * ADAPTER_RANK};
         }
     return adapted;
 }
@@ -57,15 +66,18 @@ void adapters_list(const AdaptedEncoder *adapted, const EncoderWeights *frozen, 
     }
 }
 
-void adapters_set(AdaptedEncoder *adapted, const float *weights) {
+void adapters_set(AdaptedEncoder *adapted, const float *weights, Arena *scratch) {
+    ArenaMark mark = arena_mark(scratch);
+    float *turned = NEW(scratch, float, adapted->size);
 #pragma omp parallel for
     for (int i = 0; i < adapter_count(adapted->encoder.shape); i++) {
         Adapter adapter = adapter_at(adapted->encoder.shape, i, weights);
         const Dense *forward = &adapted->encoder.blocks[adapter.block].layers[adapter.layer];
-        const Dense *reverse = &adapted->layers[adapter.block][adapter.layer].reverse;
-        kernels()->pack_rows(adapter.down, forward->down, 0);
+        const AdaptedLayer *layer = &adapted->layers[adapter.block][adapter.layer];
+        pack_transposed(adapter.down, turned + layer->down, forward->down);
         kernels()->pack_columns(adapter.up, forward->up, 0);
-        kernels()->pack_rows(adapter.up, reverse->down, 0);
-        kernels()->pack_columns(adapter.down, reverse->up, 0);
+        pack_transposed(adapter.up, turned + layer->down, layer->reverse.down);
+        kernels()->pack_columns(adapter.down, layer->reverse.up, 0);
     }
+    arena_rewind(scratch, mark);
 }

@@ -18,7 +18,9 @@ typedef struct {
     size_t size; /* of the adapters' weights */
 } AdaptedEncoder;
 
-/* Its adapters do nothing until they are set. */
+/* Its adapters do nothing until they are set. In bytes, both passes round each token's values and
+ * only the adapters' gradients are summed in floats, as in SwitchBack (Wortsman and others, 2023).
+ */
 AdaptedEncoder adapted_new(const EncoderWeights *frozen, Precision precision, Arena *arena);
 
 /* Random `down`s and zero `up`s, which leave the encoder as it was. */
@@ -32,4 +34,4 @@ void adapters_list(const AdaptedEncoder *adapted, const EncoderWeights *frozen, 
                    WeightGroups *groups);
 
 /* Packs the adapters' weights for both passes. */
-void adapters_set(AdaptedEncoder *adapted, const float *weights);
+void adapters_set(AdaptedEncoder *adapted, const float *weights, Arena *scratch);

@@ -3,7 +3,8 @@
 #include "base/numeric.h"
 #include "model/transformer/attention.h"
 
-Operand operand_transposing(Matrix matrix, Precision precision, Arena *arena) {
+/* The transpose of `matrix` as a left side, with zeros after its columns to fill the last word. */
+static Operand operand_transposing(Matrix matrix, Precision precision, Arena *arena) {
     Operand operand = operand_new(precision, matrix.columns, round_up(matrix.rows, LANES), arena);
     ArenaMark mark = arena_mark(arena);
     Matrix turned = matrix_zeroed(operand.rows, operand.columns, arena);

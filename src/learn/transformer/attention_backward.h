@@ -10,6 +10,3 @@
 /* Sets the slope at the queries, keys and values from that at the outputs. */
 void attention_backward(Operand qkv, int heads, Matrix output_slope, Matrix qkv_slope,
                         Arena *scratch);
-
-/* The transpose of `matrix` as a left side, with zeros after its columns to fill the last word. */
-Operand operand_transposing(Matrix matrix, Precision precision, Arena *arena);

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "kernels/gelu.h"
+#include "kernels/product.h"
 #include "learn/transformer/attention_backward.h"
 
 /* Tokens go through a block's layers in bands that fit the cache. */
@@ -50,17 +51,14 @@ typedef struct {
     Matrix downs[BLOCK_LAYERS], ups[BLOCK_LAYERS]; /* the gradients, transposed */
     size_t first, count;                           /* the band */
     float *inputs;                                 /* of the last layer passed, as floats */
-    Word *rows;                                    /* room for a band as a right side */
     Arena *scratch;
 } Backward;
 
-/* sum += thin' * wide, over the band's tokens. */
+/* sum += thin' * wide, over the band's tokens. The rows of `wide` have no gaps. */
 static void add_outer_products(const Backward *pass, Matrix thin, Matrix wide, Matrix sum) {
-    Precision precision = pass->trace->qkv.precision;
-    Packed right = packed_over(precision, wide.rows, wide.columns, pass->rows);
-    kernels()->pack_rows(wide, right, 0);
-    kernels()->multiply(&(Multiplication){operand_transposing(thin, precision, pass->scratch),
-                                          right, .adds = pass->first > 0, .result = sum});
+    Product *product = pass->first ? product_add : product_set;
+    product(sum.values, &(MatrixView){thin.values, thin.columns, thin.rows, 1, thin.stride},
+            wide.values, wide.columns);
 }
 
 static Matrix widened(const Backward *pass, Operand whole, float *room) {
@@ -79,7 +77,7 @@ static void dense_backward(const Backward *pass, BlockLayer layer, Matrix slope,
                               operand_new(precision, slope.rows, ADAPTER_RANK, pass->scratch)};
     Matrix low = matrix_new(slope.rows, ADAPTER_RANK, pass->scratch);
     Multiplication product = dense_prepare(&pass->adapted->layers[pass->block][layer].reverse,
-                                           slope, operands, low.values, input_slope);
+                                           slope, operands, low.values, false, input_slope);
     add_outer_products(pass, low, widened(pass, forward.input, pass->inputs), pass->downs[layer]);
     add_outer_products(pass, widened(pass, forward.low_rank, low.values), slope, pass->ups[layer]);
     if (input_slope.values)
@@ -132,8 +130,7 @@ void encoder_backward(const AdaptedEncoder *adapted, const EncoderTrace *trace, 
     size_t width = shape.width, widest = MAX(3 * width, (size_t)shape.hidden);
     ArenaMark start = arena_mark(scratch);
     Backward pass = {adapted, .token_slope = matrix_zeroed(features.rows, width, scratch),
-                     .inputs = NEW(scratch, float, BAND *widest),
-                     .rows = NEW(scratch, Word, BAND * widest), .scratch = scratch};
+                     .inputs = NEW(scratch, float, BAND *widest), .scratch = scratch};
     for (BlockLayer layer = 0; layer < BLOCK_LAYERS; layer++) {
         pass.downs[layer] = matrix_new(ADAPTER_RANK, layer_inputs(shape, layer), scratch);
         pass.ups[layer] = matrix_new(ADAPTER_RANK, layer_outputs(shape, layer), scratch);

@@ -4,7 +4,7 @@
 
 Attention attention_new(Precision precision, size_t tokens, int width, int heads, Arena *arena) {
     size_t head_width = width / heads;
-    Precision real = precision == PRECISION_BYTE ? kernels()->real : precision;
+    Precision real = real_precision(precision);
     Attention attention = {heads, tokens, head_width, NEW(arena, AttentionHead, heads)};
     for (int head = 0; head < heads; head++)
         attention.heads[head] = (AttentionHead){operand_new(precision, tokens, head_width, arena),

@@ -19,10 +19,11 @@ typedef struct {
     Operand input, low_rank;
 } DenseOperands;
 
-/* Rounds `input` into `operands`. `low_rank` has room for ADAPTER_RANK floats a row. Returns the
- * product that is left to do, for the caller to add to and run. */
+/* Rounds `input` into `operands`, and sets or `adds` the adapter's term unless `output` has no
+ * values. `low_rank` has room for ADAPTER_RANK floats a row. Returns the product that is left to
+ * run. */
 Multiplication dense_prepare(const Dense *dense, Matrix input, DenseOperands operands,
-                             float *low_rank, Matrix output);
+                             float *low_rank, bool adds, Matrix output);
 
 /* After a `product` in bytes has run on `input`: adds what rounding took from the first row. Spoils
  * that row of the left side. `room` holds a row of `input`. */

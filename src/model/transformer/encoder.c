@@ -77,8 +77,8 @@ static void apply_layer(const Band *band, int block, BlockLayer layer, Matrix in
     if (trace)
         operands = (DenseOperands){own_rows(band, trace->layers[layer].input),
                                    own_rows(band, trace->layers[layer].low_rank)};
-    Multiplication product = dense_prepare(dense, input, operands, band->work->low_rank, output);
-    product.adds = layer == PROJECTION || layer == CONTRACTION;
+    Multiplication product = dense_prepare(dense, input, operands, band->work->low_rank,
+                                           layer == PROJECTION || layer == CONTRACTION, output);
     product.gelu = layer == EXPANSION && !trace;
     kernels()->multiply(&product);
     if (!band->first && dense->smoothing)
@@ -180,10 +180,9 @@ static void embed(const Band *band) {
     for (size_t i = !band->first; i < band->count; i++)
         read_patch(band->pass, band->first + i - 1, matrix_row(pixels, i),
                    matrix_row(band->tokens, i));
-    Multiplication product =
-        dense_prepare(&encoder->embedding, pixels,
-                      passing_operands(band, &encoder->embedding, pixels), NULL, band->tokens);
-    product.adds = true;
+    Multiplication product = dense_prepare(&encoder->embedding, pixels,
+                                           passing_operands(band, &encoder->embedding, pixels),
+                                           NULL, true, band->tokens);
     kernels()->multiply(&product);
     if (!band->first)
         memcpy(band->tokens.values, encoder->class_token, row_bytes);
@@ -226,8 +225,9 @@ static void allocate_trace(const Encoder *encoder, size_t tokens, EncoderTrace *
                                 operand_new(precision, tokens, ADAPTER_RANK, arena)};
             block->factors[layer] = NEW(arena, float, tokens);
         }
-        block->qkv = operand_new(precision, tokens, layer_outputs(shape, QKV), arena);
-        block->expanded = operand_new(precision, tokens, shape.hidden, arena);
+        block->qkv =
+            operand_new(real_precision(precision), tokens, layer_outputs(shape, QKV), arena);
+        block->expanded = operand_new(real_precision(precision), tokens, shape.hidden, arena);
     }
     for (int tap = 0; tap < ENCODER_TAPS; tap++)
         trace->tap_factors[tap] = NEW(arena, float, tokens);

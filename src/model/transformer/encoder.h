@@ -5,8 +5,7 @@
  *     x += gelu(standardise(x) * expansion) * contraction    }
  *
  * The gains of the normalisations and of the layers are folded into the weights, as are the means
- * and spreads of the pixels. The trainer and the predictor run this same pass, and differ only in
- * the precision of the weights. */
+ * and spreads of the pixels. The trainer and the predictor run this same pass. */
 #pragma once
 
 #include "image/image.h"
@@ -69,6 +68,6 @@ typedef struct {
 } EncoderTrace;
 
 /* A row for the class token, then one for each patch in reading order. The picture is made of whole
- * patches. `trace` is NULL unless the weights are real. Outside a parallel region it uses all
+ * patches. `trace` is NULL for a stored model. Outside a parallel region it uses all
  * threads, whose number does not change the result. */
 Matrix encoder_forward(const Encoder *encoder, Image picture, EncoderTrace *trace, Arena *arena);

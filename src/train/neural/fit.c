@@ -218,9 +218,8 @@ static bool descend(Run *run, const Origin *origins, Error *error) {
                               prepare_step,
                               differentiate,
                               review_step};
-    job_say(job, "%d steps of %d pictures at a rate of %.2g, in %s", run->descent.steps,
-            run->descent.batch, run->descent.rate,
-            kernels()->real == PRECISION_BFLOAT16 ? "bfloat16" : "floats");
+    job_say(job, "%d steps of %d pictures at a rate of %.2g", run->descent.steps,
+            run->descent.batch, run->descent.rate);
     return descent_train(job->team, &examples, &network, &run->descent, job->arena, error);
 }
 

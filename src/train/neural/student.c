@@ -76,7 +76,7 @@ static bool open_model(const char *path, uint64_t seed, Arena *arena, Student *s
     if (!neural_model_read(path, scratch, &file, &model, error))
         return false;
     *student = student_new(encoder_unpack(&model.encoder, arena), model.heads.weights,
-                           kernels()->real, seed, arena);
+                           PRECISION_BYTE, seed, arena);
     student->model.tokens = model.tokens;
     arena_free(scratch);
     return true;
@@ -88,7 +88,7 @@ bool student_open(const char *path, uint64_t seed, Arena *arena, Student *studen
     EncoderWeights frozen;
     if (!pretrained_read(path, arena, &frozen, error))
         return false;
-    *student = student_new(frozen, NULL, kernels()->real, seed, arena);
+    *student = student_new(frozen, NULL, PRECISION_BYTE, seed, arena);
     return true;
 }
 
@@ -99,7 +99,7 @@ float *student_biases(const Student *student, HeadLayer layer) {
 }
 
 void student_prepare(Student *student, Arena *arena) {
-    adapters_set(&student->adapted, student->weights);
+    adapters_set(&student->adapted, student->weights, arena);
     student->transposed = backprop_transpose(&student->model.heads, arena);
 }
 
