@@ -4,6 +4,7 @@
 #include "base/simd.h"
 #include "image/bands.h"
 #include "image/orient.h"
+#include "kernels/kernels.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct {
     int size, taps;
     int *first;
     float *weights;
+    Stretch stretch; /* the same for the kernel, where that can take it; else zeroed */
 } Axis;
 
 Size size_within(int width, int height, size_t pixels) {
@@ -45,13 +47,18 @@ static Axis shrinking_axis(int from, int to, Arena *arena) {
 static Axis axis_between(int from, int to, Arena *arena) {
     if (to <= from)
         return shrinking_axis(from, to, arena);
-    Axis axis = {to, MIN(from, 2), NEW(arena, int, to), NEW(arena, float, 2 * (size_t)to)};
+    Axis axis = {to, MIN(from, 2), NEW(arena, int, to),
+                 .weights = NEW(arena, float, 2 * (size_t)to)};
+    float *by_tap = NEW(arena, float, 2 * (size_t)to);
     for (int i = 0; i < to; i++) {
         double centre = CLAMP((i + 0.5) * from / to - 0.5, 0, from - 1);
         axis.first[i] = MIN((int)centre, from - axis.taps);
         for (int tap = 0; tap < axis.taps; tap++)
-            axis.weights[i * axis.taps + tap] = (float)(1 - fabs(axis.first[i] + tap - centre));
+            axis.weights[i * axis.taps + tap] = by_tap[tap * to + i] =
+                (float)(1 - fabs(axis.first[i] + tap - centre));
     }
+    if (from > LANES)
+        axis.stretch = (Stretch){from, to, axis.first, by_tap};
     return axis;
 }
 
@@ -66,7 +73,11 @@ static INLINE void resample_line_with(const Axis *axis, int taps, const float *r
 }
 
 KERNEL static void resample_line(const Axis *axis, const float *line, float *result) {
-    if (axis->taps == 2)
+    if (axis->stretch.to)
+        kernels()->stretch(&axis->stretch, line, result);
+    else if (axis->taps == 1 && axis->first[axis->size - 1] == axis->size - 1)
+        memcpy(result, line, axis->size * sizeof *line);
+    else if (axis->taps == 2)
         resample_line_with(axis, 2, line, result);
     else if (axis->taps == 3)
         resample_line_with(axis, 3, line, result);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/operands.h"
+#include "kernels/winograd.h"
 
 enum { SEARCH_BINS = 64, CENTRE_BATCH = 8, CENTRE_PANEL = 2 * LANES };
 
@@ -24,6 +25,14 @@ typedef struct {
     /* For each of CENTRE_BATCH vectors of `even_dims`. */
     void (*nearest_centres)(CentrePanels centres, const int16_t *batch, int32_t *nearest);
 } Searches;
+
+/* Linear interpolation from `from` floats, over LANES, to `to`, which is more:
+ * result[i] = weights[i] * line[first[i]] + weights[to + i] * line[first[i] + 1]. */
+typedef struct {
+    int from, to;
+    const int *first;
+    const float *weights;
+} Stretch;
 
 typedef struct {
     const char *name;
@@ -48,6 +57,9 @@ typedef struct {
      * Spoils `scores`. `to` has a real precision and ranges. */
     void (*softmax)(Matrix scores, size_t count, float scale, Operand to);
     void (*gelu)(Matrix from, Matrix to);
+
+    void (*winograd)(const WinogradTransform *transform);
+    void (*stretch)(const Stretch *stretch, const float *line, float *result);
 
     const Searches *searches;
 } Kernels;

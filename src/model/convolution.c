@@ -1,14 +1,14 @@
 #include "model/convolution.h"
 
 #include "base/numeric.h"
+#include "kernels/kernels.h"
 #include "kernels/product.h"
-#include "model/winograd.h"
 
 #include <omp.h>
 #include <string.h>
 
 /* A run of tiles stays in cache from its transform, through its products, to its outputs. */
-enum { RUN_TILES = 24, THREADED_TILES = 256 };
+enum { RUN_TILES = 16, THREADED_TILES = 64 };
 /* At this place in a spectrum A' is all ones, so it is where a bias enters. */
 enum { CONSTANT_PLACE = SPECTRUM_SIDE + 1 };
 
@@ -28,12 +28,16 @@ static INLINE float *spectra_matrix(Spectra spectra, int place) {
 }
 
 static INLINE Square spectra_row(Spectra spectra, size_t row) {
-    return (Square){spectra.values + row * spectra.width, SPECTRUM_SIDE, spectra.step,
+    return (Square){spectra.values + row * spectra.width, spectra.step,
                     SPECTRUM_SIDE * spectra.step};
 }
 
 static INLINE Square dense_square(const float *values, int side, size_t cell_size) {
-    return (Square){(float *)values, side, cell_size, side * cell_size};
+    return (Square){(float *)values, cell_size, side * cell_size};
+}
+
+static void transform(WinogradMap map, Square from, Square to, size_t channels) {
+    kernels()->winograd(&(WinogradTransform){map, from, to, channels, 1});
 }
 
 static size_t tiles_along(int cells) {
@@ -64,16 +68,24 @@ static INLINE Window window_of(Tensor tensor, size_t tile, int margin) {
                     MIN(y + side, tensor.height)};
 }
 
+static bool is_whole(Window window) {
+    return window.right - window.left == window.side && window.bottom - window.top == window.side;
+}
+
+static Square square_within(Tensor tensor, Window window) {
+    size_t channels = tensor.channels;
+    return (Square){tensor_cell(tensor, window.x, window.y), channels, tensor.width * channels};
+}
+
 /* One that crosses an edge is copied into `spare`, among zeros. */
-static INLINE Square read_window(Tensor tensor, Window window, float *spare) {
+static Square read_window(Tensor tensor, Window window, float *spare) {
+    if (is_whole(window))
+        return square_within(tensor, window);
     size_t channels = tensor.channels, width = window.right - window.left;
-    if ((int)width == window.side && window.bottom - window.top == window.side)
-        return (Square){tensor_cell(tensor, window.x, window.y), window.side, channels,
-                        tensor.width * channels};
     Square copy = dense_square(spare, window.side, channels);
     memset(spare, 0, window.side * copy.down * sizeof *spare);
     for (int y = window.top; y < window.bottom; y++)
-        memcpy(square_bunch(copy, window.left - window.x, y - window.y, 0),
+        memcpy(square_cell(copy, window.left - window.x, y - window.y),
                tensor_cell(tensor, window.left, y), width * channels * sizeof *spare);
     return copy;
 }
@@ -90,36 +102,27 @@ static Workspace workspace_new(size_t inputs, size_t outputs, Arena *arena) {
                        NEW(arena, float, SPECTRUM *MAX(inputs, outputs))};
 }
 
-KERNEL static void transform_inputs(Tensor input, size_t first, size_t count, Workspace work) {
+static void transform_inputs(Tensor input, size_t first, size_t count, Workspace work) {
     for (size_t i = 0; i < count; i++)
-        transform_square(from_inputs,
-                         read_window(input, window_of(input, first + i, 1), work.spare),
-                         spectra_row(work.inputs, i), input.channels);
+        transform(FROM_INPUTS, read_window(input, window_of(input, first + i, 1), work.spare),
+                  spectra_row(work.inputs, i), input.channels);
 }
 
-KERNEL static void transform_weights(const float *weights, size_t count, Spectra filters) {
-    transform_square(from_weights, dense_square(weights, FILTER_SIDE, count),
-                     spectra_row(filters, 0), count);
-}
-
-KERNEL static void write_outputs(Workspace work, const float *biases, float leak, size_t first,
-                                 size_t count, Tensor output) {
+static void write_outputs(Workspace work, const float *biases, float leak, size_t first,
+                          size_t count, Tensor output) {
     size_t channels = output.channels;
+    for (size_t i = 0; i < count; i++)
+        add_scaled(spectra_matrix(work.outputs, CONSTANT_PLACE) + i * channels, biases, 1,
+                   channels);
     for (size_t i = 0; i < count; i++) {
-        float *constants = spectra_matrix(work.outputs, CONSTANT_PLACE) + i * channels;
-        for (size_t k = 0; k < channels; k += BUNCH)
-            *(Bunch *)(constants + k) += *(const Bunch *)(biases + k);
-        transform_square(to_outputs, spectra_row(work.outputs, i),
-                         dense_square(work.spare, TILE_SIDE, channels), channels);
         Window tile = window_of(output, first + i, 0);
-        size_t length = (tile.right - tile.x) * channels / LANES * LANES;
-        for (int y = tile.y; y < tile.bottom; y++) {
-            const float *sums = work.spare + (y - tile.y) * channels * TILE_SIDE;
-            float *out = tensor_cell(output, tile.x, y);
-#pragma omp simd
-            for (size_t k = 0; k < length; k++)
-                out[k] = MAX(sums[k], leak * sums[k]);
-        }
+        Square cells = is_whole(tile) ? square_within(output, tile)
+                                      : dense_square(work.spare, TILE_SIDE, channels);
+        kernels()->winograd(
+            &(WinogradTransform){TO_OUTPUTS, spectra_row(work.outputs, i), cells, channels, leak});
+        for (int y = tile.y; !is_whole(tile) && y < tile.bottom; y++)
+            memcpy(tensor_cell(output, tile.x, y), square_cell(cells, 0, y - tile.y),
+                   (tile.right - tile.x) * channels * sizeof(float));
     }
 }
 
@@ -128,7 +131,8 @@ Tensor convolve(Tensor input, const float *weights, int outputs, float leak, Are
     ArenaMark mark = arena_mark(arena);
     size_t tiles = tile_count(input), inputs = input.channels, tap_size = inputs * outputs;
     Spectra filters = spectra_new(inputs, outputs, arena);
-    transform_weights(weights, tap_size, filters);
+    transform(FROM_WEIGHTS, dense_square(weights, FILTER_SIDE, tap_size), spectra_row(filters, 0),
+              tap_size);
     int threads = tiles < THREADED_TILES || omp_in_parallel() ? 1 : omp_get_max_threads();
     Workspace *workspaces = NEW(arena, Workspace, threads);
     for (int i = 0; i < threads; i++)
@@ -149,16 +153,10 @@ Tensor convolve(Tensor input, const float *weights, int outputs, float leak, Are
     return output;
 }
 
-KERNEL static void transform_slopes(Tensor slope, size_t first, size_t count, Workspace work) {
+static void transform_slopes(Tensor slope, size_t first, size_t count, Workspace work) {
     for (size_t i = 0; i < count; i++)
-        transform_square(from_slopes,
-                         read_window(slope, window_of(slope, first + i, 0), work.spare),
-                         spectra_row(work.outputs, i), slope.channels);
-}
-
-KERNEL static void write_gradient(Spectra sums, size_t count, float *gradient) {
-    transform_square(to_weights, spectra_row(sums, 0), dense_square(gradient, FILTER_SIDE, count),
-                     count);
+        transform(FROM_SLOPES, read_window(slope, window_of(slope, first + i, 0), work.spare),
+                  spectra_row(work.outputs, i), slope.channels);
 }
 
 void convolution_gradient(Tensor input, Tensor slope, float *gradient, Arena *scratch) {
@@ -180,7 +178,8 @@ void convolution_gradient(Tensor input, Tensor slope, float *gradient, Arena *sc
         product(biases, &(MatrixView){&one, 1, count, 0, 0},
                 spectra_matrix(work.outputs, CONSTANT_PLACE), outputs);
     }
-    write_gradient(sums, inputs * outputs, gradient);
+    transform(TO_WEIGHTS, spectra_row(sums, 0),
+              dense_square(gradient, FILTER_SIDE, inputs * outputs), inputs * outputs);
     arena_rewind(scratch, mark);
 }
 
@@ -192,7 +191,7 @@ KERNEL static void rectify(float *values, size_t count, float leak) {
 
 Tensor convolve_pointwise(Tensor input, const float *weights, int outputs, float leak,
                           Arena *arena) {
-    enum { RUN_CELLS = 48 };
+    enum { RUN_CELLS = 30 };
     Tensor output = tensor_unset(input.width, input.height, outputs, arena);
     Matrix from = tensor_matrix(input), to = tensor_matrix(output);
 #pragma omp parallel for if (from.rows > RUN_CELLS && !omp_in_parallel())

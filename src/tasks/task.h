@@ -15,7 +15,8 @@ typedef struct {
 } DisparityRange;
 
 /* What the tasks that are asked about one photograph share, so that each step runs once. It starts
- * zeroed but for its arena, which no method rewinds, and into which no Prediction points. */
+ * zeroed but for its arena, whose contents no method takes back, and into which no Prediction
+ * points. */
 typedef struct {
     Arena *arena;
     struct NeuralPass *pass;

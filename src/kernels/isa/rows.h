@@ -235,3 +235,15 @@ ROUTINE void gelu(Matrix from, Matrix to) {
         for (size_t j = 0; j < from.columns; j += WIDTH)
             FLOATS_AT(matrix_row(to, i) + j) = gelu_of(FLOATS_AT(matrix_row(from, i) + j));
 }
+
+/* A vector of results comes from one vector of the line, so it needs no gather. */
+ROUTINE void stretch(const Stretch *plan, const float *line, float *result) {
+    touch(line, plan->from - 1), touch(result, plan->to - 1);
+    for (int next = 0; next < plan->to; next += WIDTH) {
+        int i = MIN(next, plan->to - WIDTH), start = MIN(plan->first[i], plan->from - 1 - WIDTH);
+        Ints places = INTS_AT(plan->first + i) - start;
+        FLOATS_AT(result + i) =
+            FLOATS_AT(plan->weights + i) * permuted(FLOATS_AT(line + start), places) +
+            FLOATS_AT(plan->weights + plan->to + i) * permuted(FLOATS_AT(line + start + 1), places);
+    }
+}

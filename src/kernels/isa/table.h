@@ -54,6 +54,7 @@ OPERATION void touch_operand(Operand operand) {
 
 #include "kernels/isa/rows.h"
 #include "kernels/isa/tiles.h"
+#include "kernels/isa/winograd.h"
 
 extern const Kernels TABLE;
 const Kernels TABLE = {
@@ -71,5 +72,7 @@ const Kernels TABLE = {
     .standardise = standardise,
     .softmax = softmax,
     .gelu = gelu,
+    .winograd = winograd,
+    .stretch = stretch,
     .searches = &SEARCHES,
 };

@@ -40,6 +40,10 @@ OPERATION Floats most(Floats a, Floats b) {
 }
 #endif
 
+OPERATION Floats permuted(Floats values, Ints places) {
+    return (Floats){values[places[0]], values[places[1]], values[places[2]], values[places[3]]};
+}
+
 OPERATION float total_of(Floats values) {
     return (values[0] + values[2]) + (values[1] + values[3]);
 }

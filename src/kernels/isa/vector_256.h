@@ -27,6 +27,10 @@ OPERATION Floats most(Floats a, Floats b) {
     return _mm256_max_ps(a, b);
 }
 
+OPERATION Floats permuted(Floats values, Ints places) {
+    return _mm256_permutevar8x32_ps(values, (__m256i)places);
+}
+
 OPERATION float total_of(Floats values) {
     __m128 half = _mm256_castps256_ps128(values) + _mm256_extractf128_ps(values, 1);
     half += _mm_movehl_ps(half, half);

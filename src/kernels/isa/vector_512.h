@@ -22,6 +22,10 @@ OPERATION Floats most(Floats a, Floats b) {
     return _mm512_max_ps(a, b);
 }
 
+OPERATION Floats permuted(Floats values, Ints places) {
+    return _mm512_permutexvar_ps((__m512i)places, values);
+}
+
 OPERATION float total_of(Floats values) {
     return _mm512_reduce_add_ps(values);
 }

@@ -151,6 +151,23 @@ static CubicTaps cubic_taps(int place, int size, int side) {
     return taps;
 }
 
+KERNEL static void interpolate_position(const Encoder *encoder, CubicTaps across, CubicTaps down,
+                                        float *position) {
+    size_t side = encoder->shape.position_side, width = encoder->shape.width;
+    for (size_t first = 0; first < width; first += LANES) {
+        float sums[LANES] = {0};
+#pragma GCC unroll 16
+        for (int i = 0; i < 16; i++) {
+            const float *known = encoder->positions +
+                                 (down.places[i / 4] * side + across.places[i % 4]) * width + first;
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                sums[lane] += down.weights[i / 4] * across.weights[i % 4] * known[lane];
+        }
+        memcpy(position + first, sums, sizeof sums);
+    }
+}
+
 static void read_patch(const Pass *pass, size_t patch, float *pixels, float *position) {
     EncoderShape shape = pass->encoder->shape;
     Image picture = pass->picture;
@@ -162,13 +179,9 @@ static void read_patch(const Pass *pass, size_t patch, float *pixels, float *pos
         for (int i = 0; i < run; i++)
             *pixels++ = (float)(bytes[i] - 128);
     }
-    CubicTaps across = cubic_taps(column, columns, shape.position_side);
-    CubicTaps down = cubic_taps(row, picture.height / shape.patch, shape.position_side);
-    for (int i = 0; i < 16; i++) {
-        size_t place = (size_t)down.places[i / 4] * shape.position_side + across.places[i % 4];
-        add_scaled(position, pass->encoder->positions + place * shape.width,
-                   down.weights[i / 4] * across.weights[i % 4], shape.width);
-    }
+    interpolate_position(pass->encoder, cubic_taps(column, columns, shape.position_side),
+                         cubic_taps(row, picture.height / shape.patch, shape.position_side),
+                         position);
 }
 
 static void embed(const Band *band) {

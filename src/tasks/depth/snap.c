@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "image/bands.h"
 #include "image/resize.h"
 
 #include <string.h>
@@ -15,15 +16,22 @@ typedef struct {
     float weights[4], limit;
 } Pull;
 
-static float odds_at(Plane odds, int x, int y) {
-    return odds
-        .values[(size_t)CLAMP(y, 0, odds.height - 1) * odds.width + CLAMP(x, 0, odds.width - 1)];
-}
-
-static float slope_at(Plane odds, int x, int y) {
-    float across = odds_at(odds, x + 1, y) - odds_at(odds, x - 1, y),
-          down = odds_at(odds, x, y + 1) - odds_at(odds, x, y - 1);
-    return sqrtf(across * across + down * down) / 2;
+/* The size of the odds' slope where an outline may pass, and else 0. */
+KERNEL static void find_slopes(Plane odds, const Plane *gaps, int y, float *restrict slopes) {
+    int last = odds.width - 1;
+    const float *row = odds.values + (size_t)y * odds.width;
+    const float *above = y ? row - odds.width : row;
+    const float *below = y + 1 < odds.height ? row + odds.width : row;
+    for (int x = 1; x < last; x++)
+        slopes[x] = row[x + 1] - row[x - 1];
+    slopes[0] = row[MIN(1, last)] - row[0];
+    slopes[last] = row[last] - row[MAX(last - 1, 0)];
+    for (int x = 0; x <= last; x++) {
+        float down = below[x] - above[x], slope = sqrtf(slopes[x] * slopes[x] + down * down) / 2;
+        slopes[x] = fabsf(row[x]) < (REACH + 0.5F) * slope ? slope : 0;
+    }
+    for (int x = 0; gaps && x <= last; x++)
+        slopes[x] = fabsf(gaps->values[(size_t)y * odds.width + x]) > LEAST_GAP ? slopes[x] : 0;
 }
 
 static Pull pull_at(Plane odds, Image cells, int x, int y, float slope) {
@@ -62,25 +70,29 @@ static Pull pull_at(Plane odds, Image cells, int x, int y, float slope) {
 typedef struct {
     int width, height;
     uint32_t *indices;
-    LIST(Pull) pulls;
+    Pull *pulls;
 } PullMap;
 
 static PullMap find_pulls(Plane odds, const Plane *gaps, Image photo, Arena *arena) {
-    Image cells = image_resize(photo, odds.width, odds.height, arena);
     PullMap map = {odds.width, odds.height, .indices = NEW_ZERO(arena, uint32_t, PIXELS(odds))};
-    PUSH(arena, map.pulls, (Pull){.limit = 0});
-    for (int y = 0; y < odds.height; y++) {
-        for (int x = 0; x < odds.width; x++) {
-            size_t i = (size_t)y * odds.width + x;
-            float strength = gaps ? MIN(fabsf(gaps->values[i]) / LEAST_GAP - 1, 1) : 1;
-            float slope = strength > 0 ? slope_at(odds, x, y) : 0;
-            if (!(fabsf(odds.values[i]) < (REACH + 0.5F) * slope))
-                continue;
-            Pull pull = pull_at(odds, cells, x, y, slope);
-            pull.limit *= strength;
-            map.indices[i] = (uint32_t)map.pulls.count;
-            PUSH(arena, map.pulls, pull);
-        }
+    float *slopes = NEW(arena, float, PIXELS(odds));
+    LIST(uint32_t) places = {0};
+    for (int y = 0; y < odds.height; y++)
+        find_slopes(odds, gaps, y, slopes + (size_t)y * odds.width);
+    for (uint32_t i = 0; i < PIXELS(odds); i++)
+        if (slopes[i] > 0)
+            PUSH(arena, places, i);
+    if (!places.count)
+        return map;
+    Image cells = image_resize(photo, odds.width, odds.height, arena);
+    map.pulls = NEW_ZERO(arena, Pull, places.count + 1);
+#pragma omp parallel for if (PIXELS(photo) >= THREADED_PIXELS)
+    for (size_t k = 0; k < places.count; k++) {
+        uint32_t i = places.items[k];
+        Pull pull = pull_at(odds, cells, (int)i % odds.width, (int)i / odds.width, slopes[i]);
+        pull.limit *= gaps ? MIN(fabsf(gaps->values[i]) / LEAST_GAP - 1, 1) : 1;
+        map.indices[i] = (uint32_t)k + 1;
+        map.pulls[k + 1] = pull;
     }
     return map;
 }
@@ -98,7 +110,7 @@ static void shift_quad(const PullMap *map, int left, int top, Image photo, Plane
                    *lower = upper + map->width;
     if (!(upper[0] | upper[1] | lower[0] | lower[1]))
         return;
-    const Pull *pulls = map->pulls.items;
+    const Pull *pulls = map->pulls;
     CellSpan across = span_between(left, map->width, large.width),
              down = span_between(top, map->height, large.height);
     for (int y = down.first; y < down.end; y++) {
@@ -121,7 +133,8 @@ Plane snap_outline(Plane odds, const Plane *gaps, Image photo, Arena *arena) {
     Plane large = plane_resize(odds, photo.width, photo.height, arena);
     ArenaMark mark = arena_mark(arena);
     PullMap map = find_pulls(odds, gaps, photo, arena);
-    for (int y = 0; y + 1 < odds.height; y++)
+#pragma omp parallel for schedule(static, 4) if (PIXELS(photo) >= THREADED_PIXELS)
+    for (int y = 0; y < odds.height - 1; y++)
         for (int x = 0; x + 1 < odds.width; x++)
             shift_quad(&map, x, y, photo, large);
     arena_rewind(arena, mark);

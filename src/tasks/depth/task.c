@@ -70,7 +70,9 @@ static bool predict(const void *opaque, const Query *given, Arena *arena, Predic
     *extra = (DepthExtra){query.camera, .facets = estimate.facets};
     *prediction = (Prediction){.extra = extra};
     prediction->depth = npy_prediction_new(query.width, query.height, arena, &extra->npy);
-    depth_enlarge_into(&estimate, &query, prediction->depth, arena);
+    /* The network's pass has left pages to spare in the shared arena. */
+    depth_enlarge_into(&estimate, &query, prediction->depth,
+                       query.shared ? query.shared->arena : arena);
     extra->extremes = depth_extremes(prediction->depth);
     if (query.wants_uncertainty && estimate.sigma.values)
         prediction->uncertainty = enlarge_sigma(estimate.sigma, &query, arena);

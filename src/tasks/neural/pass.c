@@ -23,7 +23,8 @@ NeuralPass *neural_begin(const NeuralModel *model, Image photo, Size grid, Encod
     Image picture = image_resize(photo, patch * grid.width, patch * grid.height, arena);
     Matrix features = encoder_forward(&model->encoder, picture, trace, arena);
     NeuralPass *pass = NEW(arena, NeuralPass, 1);
-    *pass = (NeuralPass){photo, grid, features, .graph = {&model->heads, arena, NULL}};
+    *pass = (NeuralPass){photo, grid, features, .is_traced = trace,
+                         .graph = {&model->heads, arena, NULL}};
     pass->summary = graph_input(&pass->graph, summarise(features, grid, arena));
     pass->patches =
         graph_input(&pass->graph, (Tensor){grid.width, grid.height, (int)features.columns,
@@ -68,28 +69,53 @@ static Node *regions_of(NeuralPass *pass) {
                graph_rectified(graph, HEAD_REGIONS, graph_interpolated(graph, quarters));
 }
 
-Node *neural_surface(NeuralPass *pass) {
+/* Makes a part of cells of 2 x 2 pixels, from the regions. Only a backward pass needs the tensors
+ * on the way, which are most of a prediction's memory. */
+static Node *make_part(NeuralPass *pass, Node *(*part)(NeuralPass *)) {
     Graph *graph = &pass->graph;
-    if (pass->surface)
-        return pass->surface;
-    Node *coarse = graph_linear(graph, HEAD_COARSE, neural_tokens(pass));
-    coarse = graph_interpolated(graph, graph_interpolated(graph, coarse));
-    Node *detail = graph_linear(graph, HEAD_SURFACE, regions_of(pass));
-    return pass->surface = graph_interpolated(graph, graph_sum(graph, detail, coarse));
+    regions_of(pass);
+    if (pass->is_traced)
+        return part(pass);
+    Tensor kept = tensor_unset(PIXELS_PER_TOKEN / 2 * pass->grid.width,
+                               PIXELS_PER_TOKEN / 2 * pass->grid.height, LANES, graph->arena);
+    Graph before = *graph;
+    ArenaMark mark = arena_mark(graph->arena);
+    memcpy(kept.values, part(pass)->value.values, tensor_size(kept) * sizeof(float));
+    arena_rewind(graph->arena, mark);
+    *graph = before;
+    return graph_constant(graph, kept);
 }
 
-static Node *fine_of(NeuralPass *pass) {
+static Node *find_surface(NeuralPass *pass) {
     Graph *graph = &pass->graph;
-    if (pass->fine)
-        return pass->fine;
+    Node *coarse = graph_linear(graph, HEAD_COARSE, pass->tokens);
+    coarse = graph_interpolated(graph, graph_interpolated(graph, coarse));
+    Node *detail = graph_linear(graph, HEAD_SURFACE, pass->regions);
+    return graph_interpolated(graph, graph_sum(graph, detail, coarse));
+}
+
+Node *neural_surface(NeuralPass *pass) {
+    if (!pass->surface)
+        pass->surface = make_part(pass, find_surface);
+    return pass->surface;
+}
+
+static Node *join_pixels(NeuralPass *pass) {
+    Graph *graph = &pass->graph;
     Image picture = image_resize(pass->photo, PIXELS_PER_TOKEN * pass->grid.width,
                                  PIXELS_PER_TOKEN * pass->grid.height, graph->arena);
     Node *pixels = graph_rectified(graph, HEAD_PIXELS,
                                    graph_constant(graph, contour_input(picture, graph->arena)));
     Node *halved = graph_rectified(graph, HEAD_PIXELS_HALVED, graph_halved(graph, pixels));
     Node *risen =
-        graph_unet(graph, HEAD_JOINED, HEAD_RISING_OUT, graph_sum(graph, halved, regions_of(pass)));
-    return pass->fine = graph_rectified(graph, HEAD_FINE, graph_sum(graph, pixels, risen));
+        graph_unet(graph, HEAD_JOINED, HEAD_RISING_OUT, graph_sum(graph, halved, pass->regions));
+    return graph_sum(graph, pixels, risen);
+}
+
+static Node *fine_of(NeuralPass *pass) {
+    if (!pass->fine)
+        pass->fine = graph_rectified(&pass->graph, HEAD_FINE, make_part(pass, join_pixels));
+    return pass->fine;
 }
 
 Node *neural_outlines(NeuralPass *pass) {

@@ -13,6 +13,7 @@ typedef struct NeuralPass {
     Image photo;
     Size grid;
     Matrix features; /* the encoder's */
+    bool is_traced;
     Graph graph;
     Node *summary, *patches; /* the graph's inputs, from the features */
     Node *scene, *tokens, *regions, *fine;

@@ -167,6 +167,18 @@ static Framing draw_framing(const NeuralRecord *record, Random *random) {
     return framing;
 }
 
+/* `saturation` and `noise` are in 256ths, of the colour and of each of `grain`. */
+KERNEL static void mix_row(uint8_t *restrict rgb, size_t width, int saturation, int noise,
+                           const int8_t *grain) {
+    for (size_t x = 0; x < 3 * width; x += 3) {
+        int grey = (77 * rgb[x] + 150 * rgb[x + 1] + 29 * rgb[x + 2]) * (256 - saturation) >> 8;
+        for (size_t i = x; i < x + 3; i++) {
+            int level = (grey + saturation * rgb[i] + noise * grain[i] + 128) >> 8;
+            rgb[i] = (uint8_t)CLAMP(level, 0, 255);
+        }
+    }
+}
+
 static Image cut_photo(Image photo, Framing framing, Random *random, Arena *arena) {
     uint8_t tones[3][256];
     random_tones(random, tones);
@@ -174,21 +186,19 @@ static Image cut_photo(Image photo, Framing framing, Random *random, Arena *aren
         random_below(random, 10) ? (int)(256 * exp(random_between(random, -0.5, 0.3))) : 0;
     int noise = random_below(random, 3) ? 0 : (int)random_below(random, 16);
     Image cut = image_new(arena, framing.width, framing.height);
-    uint8_t *to = cut.rgb;
     const int *columns = nearest_places(framing.left, cut.width, photo.width, photo.width,
                                         cut.width, framing.is_mirrored, arena);
-    for (size_t y = framing.top; y < (size_t)framing.top + cut.height; y++) {
-        for (int x = 0; x < cut.width; x++) {
-            const uint8_t *from = photo.rgb + 3 * (y * photo.width + columns[x]);
-            int colour[3] = {tones[0][from[0]], tones[1][from[1]], tones[2][from[2]]};
-            int grey =
-                (77 * colour[0] + 150 * colour[1] + 29 * colour[2]) * (256 - saturation) / 256;
-            uint64_t grain = noise ? random_bits(random) : 0;
-            for (int channel = 0; channel < 3; channel++, grain >>= 8) {
-                int level = grey + saturation * colour[channel] + noise * (int8_t)grain;
-                *to++ = (uint8_t)CLAMP((level + 128) >> 8, 0, 255);
-            }
-        }
+    size_t width = cut.width, words = 3 * width / sizeof(uint64_t) + 1;
+    uint64_t *grain = NEW_ZERO(arena, uint64_t, words);
+    for (size_t y = 0; y < (size_t)cut.height; y++) {
+        const uint8_t *from = photo.rgb + 3 * (framing.top + y) * photo.width;
+        uint8_t *row = cut.rgb + 3 * y * width;
+        for (size_t x = 0; x < width; x++)
+            for (int channel = 0; channel < 3; channel++)
+                row[3 * x + channel] = tones[channel][from[3 * (size_t)columns[x] + channel]];
+        for (size_t i = 0; noise && i < words; i++)
+            grain[i] = random_bits(random);
+        mix_row(row, width, saturation, noise, (const int8_t *)grain);
     }
     return cut;
 }

@@ -2,6 +2,8 @@
 
 #include "image/filter.h"
 
+#include <omp.h>
+
 /* About 3 and 150 degrees across a picture of 4 : 3. */
 static const float LONGEST_FOCAL = 3.1F, SHORTEST_FOCAL = -1.9F;
 
@@ -13,6 +15,7 @@ DepthMaps depth_maps(NeuralPass *pass) {
     DepthMaps maps = {.log_focal = CLAMP(globals[GLOBAL_FOCAL], SHORTEST_FOCAL, LONGEST_FOCAL)};
     for (int channel = 0; channel < MAP_CHANNELS; channel++)
         maps.planes[channel] = plane_new(pass->graph.arena, surface.width, surface.height);
+#pragma omp parallel for if (!omp_in_parallel())
     for (size_t i = 0; i < PIXELS(surface); i++)
         for (int channel = 0; channel < MAP_CHANNELS; channel++)
             maps.planes[channel].values[i] =
