@@ -21,10 +21,11 @@ libcore_la_SOURCES =
 libcore_la_LIBADD = $(ARCHIVE_LIBS) $(JPEG_LIBS) $(PNG_LIBS) $(EXIF_LIBS) $(JANSSON_LIBS) \
     $(FFTW_LIBS) -lm
 
-# The learners and the training job; the generators, the importers and the checker.
+# The renderer; the learners and the training job; the generators, the importers and the checker.
 if WITH_MPI
-noinst_LTLIBRARIES += libtrain.la libdatasets.la
+noinst_LTLIBRARIES += libworld.la libtrain.la libdatasets.la
 endif
+libworld_la_SOURCES =
 libtrain_la_SOURCES =
 libtrain_la_LIBADD = libcluster.la $(BLAS_LIBS) $(LAPACKE_LIBS)
 libdatasets_la_SOURCES =
@@ -40,6 +41,7 @@ include src/features/local.am
 include src/solve/local.am
 include src/tasks/local.am
 include src/api/local.am
+include src/world/local.am
 include src/learn/local.am
 include src/cluster/local.am
 include src/train/local.am

@@ -8,8 +8,8 @@ import pytest
 from support import BUILD, ROOT
 
 FOLDERS = (
-    "base kernels image data model regions features solve tasks api learn cluster train datasets cli".split()
-)
+    "base kernels image data model regions features solve tasks api world learn cluster train datasets cli"
+).split()
 
 
 def includes(path):

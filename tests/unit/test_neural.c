@@ -158,16 +158,14 @@ static void the_loss_has_the_slopes_of_finite_differences(void **state) {
     Student student = random_student(PRECISION_FLOAT, *state);
     student_prepare(&student, *state);
     for (int kind = 0; kind < 4; kind++) {
-        NeuralRecord record = {.has_map_depths = kind < 2,
-                               .is_relative = kind == 1,
-                               .has_camera = true,
-                               .mean_log_depth = 3};
+        NeuralRecord record = {.is_relative = kind == 1, .has_camera = true, .mean_log_depth = 3};
         TrainingView view = {&record,
                              random_photo(*state),
                              {4, 3},
                              two_walls(32, 24, *state),
                              plane_new(*state, 32, 24),
-                             .log_focal = 0.2F};
+                             .log_focal = 0.2F,
+                             .has_map_depths = kind < 2};
         for (size_t i = 0; i < PIXELS(view.sky); i++) {
             view.sky.values[i] = i % 5 ? (float)(i < 40) : NAN;
             if (kind == 3 || (kind == 2 ? i % 50 : i % 7 == 0))
@@ -202,7 +200,8 @@ static const NeuralRecord *ramp_record(bool has_map, Arena *arena) {
     Bytes jpeg = jpeg_from_image(photo, 95, arena);
     NeuralRecord record = {{WIDTH, HEIGHT},      has_map ? (Size){WIDTH, HEIGHT} : (Size){0},
                            has_map ? 0 : POINTS, 0,
-                           (uint32_t)jpeg.size,  .has_camera = true};
+                           (uint32_t)jpeg.size,  has_map,
+                           .has_camera = true};
     Buffer bytes = {.arena = arena};
     buffer_append(&bytes, &record, sizeof record);
     for (uint32_t i = 0; i < record.point_count; i++) {

@@ -1,9 +1,9 @@
 /* Steadying, on a fly-through whose predictions are the truth with faults of a known size. */
-#include "datasets/scenes/world.h"
 #include "tasks/depth/outputs.h"
 #include "tasks/depth/steady.h"
 #include "tasks/median.h"
 #include "unit.h"
+#include "world/world.h"
 
 enum { WIDTH = 160, HEIGHT = 120, COUNT = WIDTH * HEIGHT, FRAMES = 16 };
 

@@ -6,18 +6,22 @@
 #include "train/depth/neural/loss.h"
 #include "train/edges/contour_loss.h"
 #include "train/neural/paste.h"
+#include "train/neural/replay.h"
 #include "train/neural/review.h"
 
 #include <string.h>
 
 enum { USUAL_TOKENS = 300, USUAL_BATCH = 8, REVIEWS = 6, RANGE_SAMPLES = 16, PASTING_INTERVAL = 6 };
 enum { LEAST_STEPS_AN_EPOCH = 240 }; /* while the batch grows */
+enum { SMALL_SET = 1000 };           /* a larger one is taken to show all that its model is for */
 static const double USUAL_RATE = 0.004;
 
 #define FIELD(name) .offset = offsetof(NeuralSettings, name)
 const Option NEURAL_OPTIONS[] = {
     {"init", "PATH", "start from this pretrained encoder or neural model", OPTION_TEXT,
      FIELD(init)},
+    {"teacher", "MODEL", "this neural model gives a depth map to each sample that has none",
+     OPTION_TEXT, FIELD(teacher)},
     {"steps", "N", "steps of descent (default: to suit the data)", OPTION_INT, FIELD(steps),
      .least = 1, .most = 10000000},
     {"batch", "N",
@@ -37,7 +41,10 @@ const Option NEURAL_OPTIONS[] = {
 typedef struct {
     Fitting fitting;
     const NeuralSettings *settings;
+    NeuralModel teacher; /* if the settings name one */
     const Record *records;
+    bool replays;
+    const NeuralRecord *replayed[REPLAY_SCENES];
     DescentSettings descent;
     int step_tokens;
     Review start;
@@ -46,9 +53,12 @@ typedef struct {
 static bool make_record(const void *context, const Sample *sample, Origin origin, Arena *scratch,
                         Record *record, Error *error) {
     (void)origin;
-    const Fitting *fitting = context;
-    const NeuralModel *labeller =
-        fitting->objectives & KEEPS_DEPTH ? &fitting->student.model : NULL;
+    const Run *run = context;
+    const Fitting *fitting = &run->fitting;
+    bool keeps = fitting->objectives & KEEPS_DEPTH && !has_depth_truth(sample);
+    const NeuralModel *labeller = run->settings->teacher ? &run->teacher
+                                  : keeps                ? &fitting->student.model
+                                                         : NULL;
     return neural_record_make(sample, fitting->student.model.tokens,
                               fitting->objectives & LEARNS_CONTOURS, labeller, scratch,
                               record->parts, error);
@@ -77,9 +87,11 @@ static double differentiate(void *context, const void *example, float *gradient,
     const Run *run = context;
     const Student *student = &run->fitting.student;
     Random random = {*(const uint64_t *)example};
-    TrainingView view = view_draw((const NeuralRecord *)((const uint64_t *)example + 1),
-                                  run->step_tokens, &random, scratch);
-    if (view.record->has_map_depths && !random_below(&random, PASTING_INTERVAL))
+    const NeuralRecord *record = (const NeuralRecord *)((const uint64_t *)example + 1);
+    if (run->replays && !random_below(&random, REPLAY_INTERVAL))
+        record = run->replayed[random_below(&random, REPLAY_SCENES)];
+    TrainingView view = view_draw(record, run->step_tokens, &random, scratch);
+    if (view.has_map_depths && !random_below(&random, PASTING_INTERVAL))
         view_paste(&view, &random, scratch);
     EncoderTrace trace = {.first_block = student->adapted.first_block};
     NeuralPass *pass = neural_begin(&student->model, view.photo, view.grid, &trace, scratch);
@@ -167,14 +179,17 @@ static const Origin *split_samples(Run *run) {
 
 /* Small sets are seen more often, and so is any set in a batch above its usual one. Only sqrt is
  * used, which is the same on every rank's CPU. */
-static DescentSettings plan_descent(const Job *job, const NeuralSettings *settings, bool is_fresh) {
+static DescentSettings plan_descent(const Run *run) {
+    const Job *job = run->fitting.job;
+    const NeuralSettings *settings = run->settings;
     double samples = (double)job->total;
     int usual = samples < 200 ? USUAL_BATCH / 2 : USUAL_BATCH;
     while (usual < DESCENT_MOST_BATCH && 2 * usual * LEAST_STEPS_AN_EPOCH <= samples)
         usual *= 2;
     int batch = settings->batch ? settings->batch : usual;
-    double epochs = CLAMP((is_fresh ? 400 : 200) / sqrt(samples), 4, 40) *
+    double epochs = CLAMP((run->fitting.student.is_fresh ? 400 : 200) / sqrt(samples), 4, 40) *
                     CLAMP(sqrt(sqrt((double)batch / usual)), 1, 2);
+    epochs *= run->replays ? REPLAY_INTERVAL / (REPLAY_INTERVAL - 1.) : 1;
     int steps = settings->steps ? settings->steps : MAX((int)lround(epochs * samples / batch), 1);
     double rate =
         settings->rate ? settings->rate : USUAL_RATE * fmin(sqrt((double)batch / USUAL_BATCH), 3);
@@ -290,6 +305,18 @@ static bool copy_start(const char *path, Section model, Error *error) {
     return true;
 }
 
+/* A model sees more detail in twice its usual tokens, which its training covered. Mixes the model
+ * into `hash`. */
+static bool open_teacher(const char *path, Arena *arena, NeuralModel *teacher, uint64_t *hash,
+                         Error *error) {
+    Section file;
+    if (!neural_model_read(path, arena, &file, teacher, error))
+        return false;
+    teacher->tokens = MIN(2 * teacher->tokens, LIMIT_TOKENS);
+    *hash = hash_mix(*hash, section_hash(file));
+    return true;
+}
+
 bool neural_fit(Job *job, const NeuralSettings *settings, Objectives objectives, Section model,
                 Error *error) {
     Run run = {{job, objectives, .student = {.size = 0}}, .settings = settings};
@@ -303,15 +330,28 @@ bool neural_fit(Job *job, const NeuralSettings *settings, Objectives objectives,
     student->model.tokens = settings->tokens    ? settings->tokens
                             : student->is_fresh ? USUAL_TOKENS
                                                 : student->model.tokens;
-    run.descent = plan_descent(job, settings, student->is_fresh);
+    run.replays = !student->is_fresh && job->total < SMALL_SET &&
+                  (objectives & (LEARNS_DEPTH | KEEPS_DEPTH)) == LEARNS_DEPTH;
+    run.descent = plan_descent(&run);
     student_prepare(student, job->arena);
     uint64_t start = encoder_weights_hash(&student->frozen);
     if (!student->is_fresh)
         start = hash_bytes(start, student->weights, student->size * sizeof(float));
     if (!team_alike(job->team, start))
         return fail(error, "%s: is not the same on every rank's host", settings->init);
+    if (settings->teacher &&
+        !team_agree(job->team,
+                    open_teacher(settings->teacher, job->arena, &run.teacher, &start, error),
+                    error))
+        return false;
+    if (!team_alike(job->team, start))
+        return fail(error, "%s: is not the same on every rank's host", settings->teacher);
+    if (run.replays &&
+        !team_agree(job->team, replay_make(&student->model, job->arena, run.replayed, error),
+                    error))
+        return false;
     /* A checkpoint depends on the start too, and follows this fingerprint. */
-    Pass pass = {"small copies", make_record, &run.fitting,
+    Pass pass = {"small copies", make_record, &run,
                  hash_mix(hash_mix(start, objectives), student->model.tokens), false};
     SCOPED Arena bulk = team_bulk_arena(job->team);
     return job_extract(job, &pass, &bulk, &run.records, error) && learn(&run, model, error);

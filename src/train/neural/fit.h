@@ -6,7 +6,7 @@
 
 /* A zero is a default that suits the data. A method's settings begin with these. */
 typedef struct {
-    const char *init;
+    const char *init, *teacher;
     int steps, batch, tokens;
     double rate;
     bool frozen, keeps_adapters;

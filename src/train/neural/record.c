@@ -1,10 +1,12 @@
 #include "train/neural/record.h"
 
 #include "base/buffer.h"
+#include "base/numeric.h"
 #include "image/masked.h"
 #include "tasks/camera.h"
 #include "tasks/depth/neural/maps.h"
 #include "train/edges/contour_loss.h"
+#include "train/neural/teacher.h"
 #include "train/neural/trim.h"
 
 enum { JPEG_QUALITY = 95 };
@@ -62,16 +64,24 @@ bool has_depth_truth(const Sample *sample) {
            (sample->notes.sky.given && sample_has(sample, PART_SEGMENTS));
 }
 
-static uint16_t *label_map(const NeuralModel *labeller, const Sample *sample, Image photo,
-                           NeuralRecord *record, Arena *arena) {
-    Query query = {photo, sample->width, sample->height, .camera = sample->camera};
-    DepthEstimate estimate = neural_depth(neural_pass(labeller, &query, arena), &query);
-    Plane depth = estimate.log_depth,
-          sky = plane_resize(estimate.sky, depth.width, depth.height, arena);
+static uint16_t *cells_of(Plane depth, Arena *arena) {
     uint16_t *cells = NEW(arena, uint16_t, PIXELS(depth));
     for (size_t i = 0; i < PIXELS(depth); i++)
-        cells[i] = sky.values[i] > 0 ? CELL_SKY : cell_of(depth.values[i]);
-    record->map = (Size){depth.width, depth.height};
+        cells[i] = isinf(depth.values[i]) ? CELL_SKY : cell_of(logf(depth.values[i]));
+    return cells;
+}
+
+/* `known` is NULL, or the record's map so far, which tells sky from solid and overrules the model.
+ */
+static uint16_t *label_map(const NeuralModel *labeller, const Sample *sample, Image photo,
+                           const uint16_t *known, size_t pixels, NeuralRecord *record,
+                           Arena *arena) {
+    if (!known)
+        record->map = size_within(sample->width, sample->height, pixels);
+    uint16_t *cells = cells_of(teacher_depths(labeller, sample, photo, record->map, arena), arena);
+    for (size_t i = 0; known && i < PIXELS(record->map); i++)
+        if (known[i] == CELL_SKY || (known[i] == CELL_SOLID && cells[i] == CELL_SKY))
+            cells[i] = known[i];
     record->has_map_depths = record->is_model_labelled = true;
     return cells;
 }
@@ -117,6 +127,33 @@ static float find_mean_log_depth(const NeuralRecord *record, double stated) {
     return (float)(record->is_relative ? NAN : count ? sum / count / CELL_STEPS : log(stated));
 }
 
+/* Ends a record whose points and runs are in `buffer`. */
+static Bytes seal(NeuralRecord record, const uint16_t *cells, Image photo, double mean_depth,
+                  Buffer *buffer) {
+    Arena *arena = buffer->arena;
+    if (cells)
+        buffer_append(buffer, cells, PIXELS(record.map) * sizeof *cells);
+    Bytes jpeg = jpeg_from_image(
+        image_resize(photo, record.photo.width, record.photo.height, arena), JPEG_QUALITY, arena);
+    buffer_append(buffer, jpeg.data, jpeg.size);
+    record.jpeg_size = (uint32_t)jpeg.size;
+    NeuralRecord *stored = (NeuralRecord *)buffer->data;
+    *stored = record;
+    stored->mean_log_depth = find_mean_log_depth(stored, mean_depth);
+    return buffer_bytes(buffer);
+}
+
+Bytes neural_record_of_map(Image photo, Plane depth, Arena *arena) {
+    NeuralRecord record = {{photo.width, photo.height},
+                           {depth.width, depth.height},
+                           .has_map_depths = true,
+                           .is_model_labelled = true,
+                           .log_focal = NAN};
+    Buffer buffer = {.arena = arena};
+    buffer_append(&buffer, &record, sizeof record);
+    return seal(record, cells_of(depth, arena), photo, NAN, &buffer);
+}
+
 bool neural_record_make(const Sample *sample, int tokens, bool keeps_segments,
                         const NeuralModel *labeller, Arena *arena, Bytes *bytes, Error *error) {
     size_t pixels = 4 * (size_t)tokens * PIXELS_PER_TOKEN * PIXELS_PER_TOKEN;
@@ -135,8 +172,8 @@ bool neural_record_make(const Sample *sample, int tokens, bool keeps_segments,
         (needs_segments && !sample_segments(sample, arena, &segments, error)) ||
         !make_map(sample, segments, pixels / 2, arena, &record, &cells, error))
         return false;
-    if (labeller && !has_depth_truth(sample))
-        cells = label_map(labeller, sample, photo, &record, arena);
+    if (labeller && !record.has_map_depths)
+        cells = label_map(labeller, sample, photo, cells, pixels / 2, &record, arena);
     Buffer buffer = {.arena = arena};
     buffer_append(&buffer, &record, sizeof record);
     append_points(sample, &buffer);
@@ -145,15 +182,6 @@ bool neural_record_make(const Sample *sample, int tokens, bool keeps_segments,
         record.run_count =
             append_runs(contour_ids(segments, sample->notes.void_id, arena), &buffer);
     }
-    if (cells)
-        buffer_append(&buffer, cells, PIXELS(record.map) * sizeof *cells);
-    Bytes jpeg = jpeg_from_image(
-        image_resize(photo, record.photo.width, record.photo.height, arena), JPEG_QUALITY, arena);
-    buffer_append(&buffer, jpeg.data, jpeg.size);
-    record.jpeg_size = (uint32_t)jpeg.size;
-    NeuralRecord *stored = (NeuralRecord *)buffer.data;
-    *stored = record;
-    stored->mean_log_depth = find_mean_log_depth(stored, sample->notes.mean_depth);
-    *bytes = buffer_bytes(&buffer);
+    *bytes = seal(record, cells, photo, sample->notes.mean_depth, &buffer);
     return true;
 }

@@ -46,6 +46,9 @@ static inline Bytes record_jpeg(const NeuralRecord *record) {
 bool has_depth_truth(const Sample *sample);
 
 /* Large enough for views of twice `tokens`, or of half the photograph's sides. A sample
- * without truth for depth gets a map from `labeller`, unless that is NULL. */
+ * without a depth map gets one from `labeller`, unless that is NULL. */
 bool neural_record_make(const Sample *sample, int tokens, bool keeps_segments,
                         const NeuralModel *labeller, Arena *arena, Bytes *record, Error *error);
+
+/* Of a picture and a model's depths, which are infinite in the sky. */
+Bytes neural_record_of_map(Image photo, Plane depth, Arena *arena);

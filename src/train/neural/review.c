@@ -53,7 +53,7 @@ static void add_errors(void *context, size_t index, double *terms, Arena *scratc
     const Reviewing *reviewing = context;
     TrainingView view;
     NeuralPass *pass = look_at(reviewing, index, NULL, &view, scratch);
-    if (reviewing->fitting->objectives & LEARNS_DEPTH && !view.record->is_model_labelled)
+    if (reviewing->fitting->objectives & LEARNS_DEPTH)
         add_depth_errors(pass, &view, terms);
     if (view.ids.values) {
         Node *contours = neural_contours(pass);

@@ -64,7 +64,7 @@ bool neural_model_read(const char *path, Arena *arena, Section *file, NeuralMode
     if (!model_file_read(path, arena, file, error))
         return false;
     if (!section_has(*file, "encoder"))
-        return fail(error, "%s: is not a neural model, so training cannot start from it", path);
+        return fail(error, "%s: is not a neural model, so training cannot use it", path);
     return neural_load(*file, arena, model, error) || fail_in(error, "%s", path);
 }
 

@@ -104,8 +104,11 @@ static BytePlane cut_ids(const TrainingView *view, Framing framing, Arena *arena
     return ids;
 }
 
-static TrainingView frame(const NeuralRecord *record, Framing framing, int tokens, Arena *arena) {
-    TrainingView view = {record, .grid = token_grid(framing.width, framing.height, tokens)};
+static TrainingView frame(const NeuralRecord *record, Framing framing, int tokens,
+                          bool trusts_model, Arena *arena) {
+    TrainingView view = {record, .grid = token_grid(framing.width, framing.height, tokens),
+                         .has_map_depths = record->has_map_depths &&
+                                           (trusts_model || !record->is_model_labelled)};
     /* It is our own JPEG, so only memory can fail. */
     Cutout decoded;
     if (!photo_decode(record_jpeg(record), 0, arena, &decoded, &(Error){0}))
@@ -120,7 +123,11 @@ static TrainingView frame(const NeuralRecord *record, Framing framing, int token
         view.log_depth.values[i] = view.sky.values[i] = NAN;
     if (record->map.width)
         cut_map(&view, framing, arena);
-    place_points(&view, framing);
+    for (size_t i = 0; !view.has_map_depths && i < PIXELS(view.sky); i++)
+        view.log_depth.values[i] = NAN;
+    /* Each point would put a spike in a model's map. */
+    if (!view.has_map_depths || !record->is_model_labelled)
+        place_points(&view, framing);
     if (record->run_count)
         view.ids = cut_ids(&view, framing, arena);
     return view;
@@ -128,7 +135,7 @@ static TrainingView frame(const NeuralRecord *record, Framing framing, int token
 
 TrainingView view_whole(const NeuralRecord *record, int tokens, Arena *arena) {
     return frame(record, (Framing){0, 0, record->photo.width, record->photo.height, false}, tokens,
-                 arena);
+                 false, arena);
 }
 
 /* As shares of the photograph's sides. Only a known focal length tells the network what a much
@@ -205,7 +212,9 @@ static Image cut_photo(Image photo, Framing framing, Random *random, Arena *aren
 
 TrainingView view_draw(const NeuralRecord *record, int tokens, Random *random, Arena *arena) {
     Framing framing = draw_framing(record, random);
-    TrainingView view = frame(record, framing, tokens, arena);
+    bool trusts_model =
+        record->is_model_labelled && (!record->point_count || random_below(random, 2));
+    TrainingView view = frame(record, framing, tokens, trusts_model, arena);
     view.photo = cut_photo(view.photo, framing, random, arena);
     return view;
 }

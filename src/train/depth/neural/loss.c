@@ -229,7 +229,7 @@ double depth_loss(NeuralPass *pass, const TrainingView *view) {
     float log_focal = isnan(view->log_focal) ? maps.log_focal : view->log_focal;
     if (!record->is_relative)
         match_spread(maps.planes[MAP_SPREAD], depth_errors(&maps, view, arena), slopes[MAP_SPREAD]);
-    if (record->has_map_depths)
+    if (view->has_map_depths)
         match_sides(&maps, view->log_depth, shares, slopes, arena);
 
     Plane errors = errors_of(&maps, shares, log_focal, view->log_depth, arena);
@@ -238,7 +238,7 @@ double depth_loss(NeuralPass *pass, const TrainingView *view) {
     if (known)
         loss = level_and_shape(errors, record->is_relative, maps.log_focal - log_focal,
                                slopes[MAP_MIDDLE], focal_slope);
-    for (size_t i = 0; known && record->has_map_depths && i < COUNT_OF(DIFFERENCES); i++)
+    for (size_t i = 0; known && view->has_map_depths && i < COUNT_OF(DIFFERENCES); i++)
         loss +=
             penalise_differences(errors, DIFFERENCES[i].cells, DIFFERENCES[i].weight / (float)known,
                                  slopes[MAP_MIDDLE], arena);

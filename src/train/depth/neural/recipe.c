@@ -7,8 +7,7 @@
 #include "train/neural/record.h"
 
 bool depth_neural_can_use(const void *settings, const Sample *sample) {
-    (void)settings;
-    return has_depth_truth(sample);
+    return ((const NeuralSettings *)settings)->teacher || has_depth_truth(sample);
 }
 
 bool depth_neural_finish(Job *job, const void *settings, Section section, Error *error) {
@@ -28,7 +27,7 @@ static const Option OPTIONS[] = {
 };
 
 static bool can_use(const void *settings, const Sample *sample) {
-    return ((const Settings *)settings)->rehearses || has_depth_truth(sample);
+    return ((const Settings *)settings)->rehearses || depth_neural_can_use(settings, sample);
 }
 
 static bool check(const Method *method, const void *given, Error *error) {

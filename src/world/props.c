@@ -1,4 +1,4 @@
-#include "datasets/scenes/props.h"
+#include "world/props.h"
 
 #include "base/numeric.h"
 

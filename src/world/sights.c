@@ -1,6 +1,6 @@
 /* Recipes in no stage, for sizes and lenses that photographs with measured depth do not cover. */
 #include "base/numeric.h"
-#include "datasets/scenes/scenery.h"
+#include "world/scenery.h"
 
 /* Boxes, balls, rods, plants and toys, some on top of others. */
 static void add_oddment(World *world, Vec foot) {

@@ -1,6 +1,6 @@
 /* A camera that moves through a world, while a person crosses its path. */
 #include "base/numeric.h"
-#include "datasets/scenes/props.h"
+#include "world/props.h"
 
 /* Places in world_compose's turns, of the stages with room to move in. */
 static const size_t ROOMY_STAGES[] = {1, 6, 3, 8};

@@ -2,7 +2,7 @@
  * x = z = 0. */
 #pragma once
 
-#include "datasets/scenes/props.h"
+#include "world/props.h"
 
 static const float EDGE_OF_WORLD = 8000;
 

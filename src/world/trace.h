@@ -1,7 +1,7 @@
 /* Rays against a world's solids. */
 #pragma once
 
-#include "datasets/scenes/texture.h"
+#include "world/texture.h"
 
 enum { INDEX_BANDS = 48, INDEX_WORDS = MOST_SOLIDS / 64 };
 

@@ -1,6 +1,6 @@
 /* One recipe for each of the twelve stages. */
 #include "base/numeric.h"
-#include "datasets/scenes/scenery.h"
+#include "world/scenery.h"
 
 /* A room seen towards the wall on one side, which is `near` away. */
 static void add_room_towards(World *world, float near, float back, float heading) {

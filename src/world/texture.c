@@ -1,4 +1,4 @@
-#include "datasets/scenes/texture.h"
+#include "world/texture.h"
 
 #include "base/numeric.h"
 #include "base/simd.h"

@@ -2,7 +2,7 @@
  * proportions and colours. A world that is full ignores further solids. */
 #pragma once
 
-#include "datasets/scenes/world.h"
+#include "world/world.h"
 
 typedef enum {
     FINISH_PLASTER,

@@ -1,7 +1,7 @@
 /* Light on what the rays met, and then what a lens and a sensor do to it. */
 #include "base/numeric.h"
-#include "datasets/scenes/trace.h"
 #include "image/filter.h"
+#include "world/trace.h"
 
 /* Gullies on a mountain and clumps of leaves turn the surface without moving it. */
 static Vec rough_normal(const Hit *hit) {

@@ -1,4 +1,4 @@
-#include "datasets/scenes/scenery.h"
+#include "world/scenery.h"
 
 #include "base/numeric.h"
 

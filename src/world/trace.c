@@ -1,4 +1,4 @@
-#include "datasets/scenes/trace.h"
+#include "world/trace.h"
 
 #include "base/numeric.h"
 

@@ -1,8 +1,8 @@
 /* A rendered world as the files of a sample. */
 #include "data/npy.h"
-#include "datasets/scenes/world.h"
 #include "datasets/synth.h"
 #include "datasets/writer.h"
+#include "world/world.h"
 
 enum { JPEG_QUALITY = 90 };
 

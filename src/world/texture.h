@@ -2,7 +2,7 @@
  * distance as they do in a photograph, and do not alias. */
 #pragma once
 
-#include "datasets/scenes/world.h"
+#include "world/world.h"
 
 /* A place on a surface, and the extent of a pixel there. */
 typedef struct {
