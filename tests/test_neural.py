@@ -178,7 +178,7 @@ def test_a_model_goes_on_from_where_it_was_and_never_gets_worse(fit, tmp_path):
     data = toy_set(tmp_path / "set", "map")
     first = held_out_scores(fit(data, "--tokens", 16, "--steps", 40, "--batch", 3))[-1][0]
     start = shutil.move(tmp_path / "m.strata", tmp_path / "start.strata")
-    said = fit(data, "--steps", 3, "--rate", 0.5, init=start)
+    said = fit(data, "--steps", 3, "--rate", 2, init=start)
     assert held_out_scores(said)[-1][1] == pytest.approx(first, abs=0.003)
     assert "keeps the weights that it started with" in said
     before, after = (
@@ -187,24 +187,66 @@ def test_a_model_goes_on_from_where_it_was_and_never_gets_worse(fit, tmp_path):
     assert after == pytest.approx(before, abs=0.003)
 
 
-def test_rehearsing_keeps_the_answers_for_other_photographs(fit, scenes, tiny_model, tiny_encoder, tmp_path):
-    photos = write_set(tmp_path / "photos", {path.name: path.read_bytes() for path in scenes.glob("*.jpg")})
-    near = synth("clutter", 8, 3, tmp_path / "near", "--size", "96x72")
-    held_out = synth("clutter", 3, 4, tmp_path / "held-out", "--size", "96x72")
+@pytest.fixture
+def adapt_to_close_ups(fit, tiny_model, tmp_path):
+    """adapt(photos, *words): how far ln(depth) moved on the close-ups and on the photos; what was said."""
+    near = toy_set(tmp_path / "near", "map", range(8), 0.01)
+    held_out = toy_set(tmp_path / "held-out", "map", range(8, 11), 0.01)
 
-    def answers(model):
-        run("strata", "depth", photos, "-m", model, "-o", tmp_path / "out", "--write", "npy")
-        return np.log([np.load(path).clip(max=1e3) for path in sorted((tmp_path / "out").iterdir())])
+    def change(photos):
+        maps = []
+        for model in tiny_model, tmp_path / "m.strata":
+            out = tmp_path / f"{photos.name}-{model.stem}"
+            run("strata", "depth", photos, "-m", model, "-o", out, "--write", "npy")
+            maps.append(np.log([np.load(path).clip(max=1e3) for path in sorted(out.iterdir())]))
+        return np.median(abs(maps[1] - maps[0]))
 
-    before, changes = answers(tiny_model), []
-    for options in (), ("--rehearse",):
-        said = fit(
-            near, photos, "--validate", held_out, "--steps", 80, "--batch", 3, *options, init=tiny_model
-        )
-        assert f"{22 if options else 8} samples to train on" in said and "keeps the weights" not in said
-        changes.append(np.median(abs(answers(tmp_path / "m.strata") - before)))
-    assert changes[1] < changes[0] / 2
-    assert "no answers for --rehearse" in fit(near, "--rehearse", init=tiny_encoder, status=2)
+    def adapt(photos, *words):
+        said = fit(near, *words, "--validate", held_out, "--steps", 120, "--batch", 3, init=tiny_model)
+        assert "keeps the weights" not in said
+        return change(held_out), change(photos), said
+
+    return adapt
+
+
+def test_a_small_set_moves_other_kinds_of_scene_less_than_its_own(adapt_to_close_ups, scenes):
+    learned, forgotten, _ = adapt_to_close_ups(scenes)
+    assert forgotten < 0.6 * learned
+
+
+def test_rehearsing_keeps_the_answers_for_other_photographs(adapt_to_close_ups, fit, tiny_encoder, tmp_path):
+    files = {f"upturned-{seed}.png": encoded(toy_scene(seed)[0][::-1]) for seed in range(20, 28)}
+    photos = write_set(tmp_path / "photos", files)
+    _, usual, said = adapt_to_close_ups(photos, photos)
+    assert "8 samples to train on" in said
+    _, rehearsed, said = adapt_to_close_ups(photos, photos, "--rehearse")
+    assert "16 samples to train on" in said and rehearsed < usual / 2
+    assert "no answers for --rehearse" in fit(photos, "--rehearse", init=tiny_encoder, status=2)
+
+
+@pytest.fixture(scope="module")
+def teacher(tiny_encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("teacher")
+    options = "--init", tiny_encoder, "--tokens", 16, "--steps", 250, "--batch", 3
+    return train("depth", toy_set(folder / "set", "map"), *options, output=folder / "m.strata")
+
+
+@pytest.mark.parametrize("truth, unit", [("none", 1), ("mean", 5), ("points", 5)])
+def test_a_teacher_gives_the_shape_and_the_truth_gives_the_scale(fit, teacher, tmp_path, truth, unit):
+    data = toy_set(tmp_path / "set", truth, unit=unit)
+    fit(data, "--teacher", teacher, "--tokens", 16, "--steps", 250, "--batch", 3)
+    unseen = toy_set(tmp_path / "unseen", "map", range(100, 110), unit)
+    found = evaluate(
+        "depth", unseen, "-m", tmp_path / "m.strata", *(("--fov", 30) if truth == "points" else ())
+    )
+    assert found["log10"] < 0.11 and found["delta1_aligned"] > 0.9, "the mean depth has 0.15"
+
+
+def test_a_teacher_must_be_a_neural_model_of_depth(fit, scenes, model_of, tiny_model):
+    mean = model_of("depth", "--method", "mean")
+    assert f"{mean}: is not a neural model" in fit(scenes, *QUICK, "--teacher", mean, status=1)
+    stage = model_of("stage", "--init", tiny_model)
+    assert f"{stage}: was not trained for depth" in fit(scenes, *QUICK, "--teacher", stage, status=1)
 
 
 def test_a_loss_that_diverges_leaves_no_model(fit, scenes, tmp_path):

@@ -146,6 +146,7 @@ def efficiency(phases, bandwidth):
 
 def project(scratch, job, shards, index):
     measured = measure_phases(scratch, job, shards)
+    measured.pop("scenes to replay", None)  # only small sets have them
     quarter = summaries(scratch, job, shards[: SHARDS // 4], min(measured["listing"]))
     print(f"{job:<34} {'collectives':>15} {'MB':>17} {'parallel s':>10} {'serial s':>9} {'projected s':>11}")
     phases = []

@@ -148,10 +148,49 @@ static void rows_are_standardised_and_transposed(void **state) {
             assert_near(matrix_row(turned, j)[i], i < 7 && j < 46 ? matrix_row(from, i)[j] : 0, 0);
 }
 
+static void widening_undoes_narrowing(void **state) {
+    Random random = {5};
+    Matrix from = random_matrix(5, 48, &random, *state), to = matrix_new(5, 48, *state);
+    FOR_EACH_TABLE(table) {
+        Precision precisions[] = {PRECISION_FLOAT, table->real, PRECISION_BYTE};
+        for (size_t k = 0; k < COUNT_OF(precisions); k++) {
+            Operand rounded = operand_new(precisions[k], from.rows, from.columns, *state);
+            table->narrow(from, NULL, rounded);
+            table->widen(rounded, to);
+            for (size_t i = 0; i < from.rows; i++)
+                for (size_t j = 0; j < from.columns; j++)
+                    assert_near(matrix_row(to, i)[j], matrix_row(from, i)[j],
+                                TOLERANCES[precisions[k]] / 2);
+        }
+    }
+}
+
+static void a_stretch_is_its_formula_at_any_lengths(void **state) {
+    Random random = {6};
+    for (int trial = 0; trial < 100; trial++) {
+        int from = LANES + 1 + (int)random_below(&random, 40),
+            to = from + 1 + (int)random_below(&random, trial % 2 ? 3 : 200);
+        int *first = NEW(*state, int, to);
+        for (int i = 0; i < to; i++)
+            first[i] = MIN(i * from / to, from - 2);
+        const float *weights = random_matrix(1, 2 * (size_t)to, &random, *state).values;
+        const float *line = NEW_COPY(*state, float, weights, from);
+        float *result = NEW(*state, float, to);
+        FOR_EACH_TABLE(table) {
+            table->stretch(&(Stretch){from, to, first, weights}, line, result);
+            for (int i = 0; i < to; i++)
+                assert_near(result[i],
+                            weights[i] * line[first[i]] + weights[to + i] * line[first[i] + 1], 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(products_are_right_and_stay_within_their_result),
         ARENA_TEST(sums_of_bytes_are_exact),
+        ARENA_TEST(widening_undoes_narrowing),
+        ARENA_TEST(a_stretch_is_its_formula_at_any_lengths),
         ARENA_TEST(softmax_weighs_packed_rows),
         ARENA_TEST(rows_are_standardised_and_transposed),
     };

@@ -1,5 +1,6 @@
 /* The neural method's gradients, against finite differences, and what it learns from. */
 #include "base/buffer.h"
+#include "tasks/scene/neural/layout.h"
 #include "train/depth/neural/loss.h"
 #include "train/depth/neural/sides.h"
 #include "train/neural/student.h"
@@ -258,6 +259,27 @@ static void a_spill_is_trimmed_and_a_steep_slope_is_kept(void **state) {
     }
 }
 
+static void a_layout_tells_a_floor_from_a_wall_and_is_the_same_in_a_mirror(void **state) {
+    Random random = {6};
+    DepthMaps maps = {0}, mirrored = {0}, wall;
+    for (int channel = MAP_MIDDLE; channel <= MAP_SKY; channel += MAP_SKY) {
+        Plane plane = maps.planes[channel] = plane_new(*state, 50, 37);
+        for (size_t i = 0; i < PIXELS(plane); i++)
+            plane.values[i] = (float)(random_normal(&random) / 4 + 0.5 - (double)i / 900);
+        mirrored.planes[channel] = plane_mirror(plane, *state);
+    }
+    wall = maps;
+    wall.planes[MAP_MIDDLE].values = NEW_ZERO(*state, float, PIXELS(wall.planes[MAP_MIDDLE]));
+    float layouts[3][LAYOUT_DIMS];
+    scene_layout(&maps, *state, layouts[0]);
+    scene_layout(&mirrored, *state, layouts[1]);
+    scene_layout(&wall, *state, layouts[2]);
+    for (int i = 0; i < LAYOUT_DIMS; i++)
+        assert_near(layouts[0][i], layouts[1][i], 1e-4);
+    add_scaled(layouts[2], layouts[0], -1, LAYOUT_DIMS);
+    assert_true(dot(layouts[2], layouts[2], LAYOUT_DIMS) > 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_matrix_has_the_gradient_of_finite_differences),
@@ -266,6 +288,7 @@ int main(void) {
         ARENA_TEST(sides_lie_beside_jumps_and_not_on_slopes),
         ARENA_TEST(the_loss_has_the_slopes_of_finite_differences),
         ARENA_TEST(truth_follows_the_picture_through_long_and_wide_lenses),
+        ARENA_TEST(a_layout_tells_a_floor_from_a_wall_and_is_the_same_in_a_mirror),
         ARENA_TEST(a_spill_is_trimmed_and_a_steep_slope_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

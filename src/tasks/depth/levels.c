@@ -28,11 +28,10 @@ DepthExtremes depth_extremes(Plane depth) {
     Bands bands = bands_of(depth.height, PIXELS(depth));
     float nearest = INFINITY, farthest = 0;
     bool has_sky = false;
-#pragma omp parallel for if (bands.count > 1) reduction(min                                        \
-                                                        : nearest) reduction(max                   \
-                                                                             : farthest)           \
-    reduction(||                                                                                   \
-              : has_sky)
+    /* clang-format off */
+#pragma omp parallel for if (bands.count > 1) \
+    reduction(min : nearest) reduction(max : farthest) reduction(|| : has_sky)
+    /* clang-format on */
     for (int band = 0; band < bands.count; band++) {
         size_t first = (size_t)band_start(bands, band) * depth.width;
         DepthExtremes own = extremes_of(depth.values + first,

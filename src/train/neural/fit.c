@@ -8,6 +8,7 @@
 #include "train/neural/paste.h"
 #include "train/neural/replay.h"
 #include "train/neural/review.h"
+#include "train/neural/teacher.h"
 
 #include <string.h>
 
@@ -305,18 +306,6 @@ static bool copy_start(const char *path, Section model, Error *error) {
     return true;
 }
 
-/* A model sees more detail in twice its usual tokens, which its training covered. Mixes the model
- * into `hash`. */
-static bool open_teacher(const char *path, Arena *arena, NeuralModel *teacher, uint64_t *hash,
-                         Error *error) {
-    Section file;
-    if (!neural_model_read(path, arena, &file, teacher, error))
-        return false;
-    teacher->tokens = MIN(2 * teacher->tokens, LIMIT_TOKENS);
-    *hash = hash_mix(*hash, section_hash(file));
-    return true;
-}
-
 bool neural_fit(Job *job, const NeuralSettings *settings, Objectives objectives, Section model,
                 Error *error) {
     Run run = {{job, objectives, .student = {.size = 0}}, .settings = settings};
@@ -339,16 +328,8 @@ bool neural_fit(Job *job, const NeuralSettings *settings, Objectives objectives,
         start = hash_bytes(start, student->weights, student->size * sizeof(float));
     if (!team_alike(job->team, start))
         return fail(error, "%s: is not the same on every rank's host", settings->init);
-    if (settings->teacher &&
-        !team_agree(job->team,
-                    open_teacher(settings->teacher, job->arena, &run.teacher, &start, error),
-                    error))
-        return false;
-    if (!team_alike(job->team, start))
-        return fail(error, "%s: is not the same on every rank's host", settings->teacher);
-    if (run.replays &&
-        !team_agree(job->team, replay_make(&student->model, job->arena, run.replayed, error),
-                    error))
+    if ((settings->teacher && !teacher_open(job, settings->teacher, &run.teacher, &start, error)) ||
+        (run.replays && !replay_make(job, &student->model, run.replayed, error)))
         return false;
     /* A checkpoint depends on the start too, and follows this fingerprint. */
     Pass pass = {"small copies", make_record, &run,

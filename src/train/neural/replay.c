@@ -1,6 +1,5 @@
 #include "train/neural/replay.h"
 
-#include "base/parallel.h"
 #include "tasks/neural/pass.h"
 #include "train/neural/teacher.h"
 #include "world/world.h"
@@ -27,10 +26,9 @@ static bool render_scene(void *context, size_t index, Arena *scratch, Error *err
     return true;
 }
 
-bool replay_make(const NeuralModel *model, Arena *arena, const NeuralRecord **records,
-                 Error *error) {
+bool replay_make(Job *job, const NeuralModel *model, const NeuralRecord **records, Error *error) {
     Replay replay = {model, .records = records};
     for (size_t i = 0; i < REPLAY_SCENES; i++)
-        replay.homes[i] = arena_child(arena);
-    return parallel_for(REPLAY_SCENES, render_scene, &replay, error);
+        replay.homes[i] = arena_child(job->arena);
+    return job_for_each(job, "scenes to replay", REPLAY_SCENES, render_scene, &replay, error);
 }

@@ -4,10 +4,11 @@
 #pragma once
 
 #include "train/neural/record.h"
+#include "train/trainer.h"
 
 /* One example in REPLAY_INTERVAL is one of the scenes. */
 enum { REPLAY_SCENES = 24, REPLAY_INTERVAL = 4 };
 
-/* Fills REPLAY_SCENES records, which `arena` owns. */
-bool replay_make(const NeuralModel *model, Arena *arena, const NeuralRecord **records,
-                 Error *error);
+/* Fills REPLAY_SCENES records, which the job's arena owns. Collective, and each rank makes them
+ * all. */
+bool replay_make(Job *job, const NeuralModel *model, const NeuralRecord **records, Error *error);

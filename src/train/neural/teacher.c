@@ -1,8 +1,36 @@
 #include "train/neural/teacher.h"
 
+#include "base/input_limits.h"
 #include "base/numeric.h"
+#include "base/random.h"
 #include "tasks/depth/enlarge.h"
 #include "tasks/depth/neural/maps.h"
+#include "train/neural/student.h"
+
+#include <string.h>
+
+static bool read_teacher(const char *path, Arena *arena, Section *file, NeuralModel *teacher,
+                         Error *error) {
+    const char *task;
+    if (!neural_model_read(path, arena, file, teacher, error))
+        return false;
+    bool is_depth =
+        json_fields(file->json, &(Error){0}, "{s:s}", "task", &task) && strcmp(task, "depth") == 0;
+    return is_depth || section_has(*file, "depth") ||
+           fail(error, "%s: was not trained for depth, so it cannot teach it", path);
+}
+
+bool teacher_open(Job *job, const char *path, NeuralModel *teacher, uint64_t *fingerprint,
+                  Error *error) {
+    Section file;
+    if (!team_agree(job->team, read_teacher(path, job->arena, &file, teacher, error), error))
+        return false;
+    /* It sees more detail in twice its usual tokens, which its training covered. */
+    teacher->tokens = MIN(2 * teacher->tokens, LIMIT_TOKENS);
+    *fingerprint = hash_mix(*fingerprint, section_hash(file));
+    return team_alike(job->team, *fingerprint) ||
+           fail(error, "%s: is not the same on every rank's host", path);
+}
 
 /* The mean of ln(truth / depth), or NaN. */
 static double shortfall_at_points(const Sample *sample, Plane depth) {

@@ -3,7 +3,11 @@
 
 #include "data/sample.h"
 #include "tasks/neural/model.h"
-#include "tasks/task.h"
+#include "train/trainer.h"
+
+/* Mixes the model into `fingerprint`. Errors name the file. Collective. */
+bool teacher_open(Job *job, const char *path, NeuralModel *teacher, uint64_t *fingerprint,
+                  Error *error);
 
 /* In metres, at `size`, and infinite in the sky. */
 Plane model_depths(const NeuralModel *model, const Query *query, Size size, Arena *arena);

@@ -24,7 +24,7 @@ bool scale_neural_load(Section model, Arena *arena, const void **state, ClassNam
     Section part;
     for (int i = 0; i < SCALE_PROBES; i++)
         if (!section_find(model, SCALE_PROBE_NAMES[i], &part, error) ||
-            !linear_load(part, scene_descriptor_dims(&loaded->neural), 1, &loaded->probes[i],
+            !linear_load(part, scene_descriptor_dims(&loaded->neural, false), 1, &loaded->probes[i],
                          error))
             return false;
     return true;
@@ -34,7 +34,7 @@ SceneEstimate scale_neural_estimate(const void *state, const Query *query, Arena
     const ScaleProbes *model = state;
     NeuralPass *pass = neural_pass(&model->neural, query, arena);
     MapSummary map = map_summary(pass, query);
-    const float *descriptor = scene_descriptor(pass, arena);
+    const float *descriptor = scene_descriptor(pass, false, arena);
     float scores[SCALE_PROBES];
     for (int i = 0; i < SCALE_PROBES; i++)
         linear_predict(&model->probes[i], descriptor, 1, &scores[i]);

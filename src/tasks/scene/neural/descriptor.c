@@ -5,14 +5,14 @@
 /* The first tap adds nothing. */
 enum { ZONES = 4, TAPS = ENCODER_TAPS - 1 };
 
-int scene_descriptor_dims(const NeuralModel *model) {
-    return (1 + ZONES) * TAPS * model->encoder.shape.width;
+int scene_descriptor_dims(const NeuralModel *model, bool with_layout) {
+    return (1 + ZONES) * TAPS * model->encoder.shape.width + (with_layout ? LAYOUT_DIMS : 0);
 }
 
-float *scene_descriptor(const NeuralPass *pass, Arena *arena) {
+float *scene_descriptor(NeuralPass *pass, bool with_layout, Arena *arena) {
     size_t width = pass->features.columns / ENCODER_TAPS * TAPS;
     Matrix last = matrix_columns(pass->features, pass->features.columns - width, width);
-    float *values = NEW_ZERO(arena, float, (1 + ZONES) * width);
+    float *values = NEW_ZERO(arena, float, (1 + ZONES) * width + LAYOUT_DIMS);
     memcpy(values, last.values, width * sizeof *values);
     Size grid = pass->grid;
     for (size_t i = 0; i < PIXELS(grid); i++) {
@@ -23,6 +23,10 @@ float *scene_descriptor(const NeuralPass *pass, Arena *arena) {
         for (size_t zone = 0; zone < ZONES; zone++)
             add_scaled(values + (1 + zone) * width, matrix_row(last, 1 + i),
                        shares[zone] / (float)PIXELS(grid), width);
+    }
+    if (with_layout) {
+        DepthMaps maps = depth_maps(pass);
+        scene_layout(&maps, arena, values + (1 + ZONES) * width);
     }
     return values;
 }

@@ -178,7 +178,7 @@ bool scale_neural_finish(Job *job, const void *settings, Section section, Error 
     Fit fit = {job, &bulk, .targets = NEW(&bulk, float, job->count),
                .weights = NEW(&bulk, float, job->count),
                .estimates = NEW(&bulk, SceneEstimate, job->count)};
-    if (!probe_data_make(job, section, NULL, &bulk, &fit.data, error))
+    if (!probe_data_make(job, section, NULL, false, &bulk, &fit.data, error))
         return false;
     take_levels_of_points(&fit);
     if (!scale_save_truth(job, &fit.data.truths, section, error) || !fit_correction(&fit, error) ||

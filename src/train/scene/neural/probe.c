@@ -10,6 +10,8 @@
 enum { FITS = FOLDS + 1 };
 enum { PART_DESCRIPTOR, PART_MAP, PART_POINTS };
 static const double TOLERANCE = 2e-3, LONGEST_ROW = 3.5;
+/* The layout has few values, which would otherwise count for too little. */
+static const float LAYOUT_GAIN = 1.75F;
 
 bool probe_take_network(Job *job, const char *init, Section model, Error *error) {
     /* An encoder's folder lacks heads, and ranges for 8 bits. A step with no objective adds both.
@@ -42,8 +44,8 @@ static bool describe(const void *context, const Sample *sample, Origin origin, A
     NeuralPass *pass = neural_pass(model, &query, scratch);
     MapSummary map = map_summary(pass, &query);
     double level = level_of_points(sample);
-    record->parts[PART_DESCRIPTOR] =
-        (Bytes){scene_descriptor(pass, scratch), scene_descriptor_dims(model) * sizeof(float)};
+    record->parts[PART_DESCRIPTOR] = (Bytes){scene_descriptor(pass, true, scratch),
+                                             scene_descriptor_dims(model, true) * sizeof(float)};
     record->parts[PART_MAP] = (Bytes){NEW_COPY(scratch, MapSummary, &map, 1), sizeof map};
     record->parts[PART_POINTS] = (Bytes){NEW_COPY(scratch, double, &level, 1), sizeof level};
     return true;
@@ -62,7 +64,8 @@ static void make_row(const ProbeData *data, const float *descriptor, int16_t *ro
     row[data->dims] = RIDGE_ROW_STEPS;
 }
 
-static bool describe_all(Job *job, Section model, Arena *bulk, ProbeData *data, Error *error) {
+static bool describe_all(Job *job, Section model, bool with_layout, Arena *bulk, ProbeData *data,
+                         Error *error) {
     SCOPED Arena work = {0}, stored = team_bulk_arena(job->team);
     NeuralModel neural;
     Section root = section_root(model), encoder, heads;
@@ -75,12 +78,14 @@ static bool describe_all(Job *job, Section model, Arena *bulk, ProbeData *data, 
     const Record *records;
     if (!job_extract(job, &pass, &stored, &records, error))
         return false;
-    data->dims = scene_descriptor_dims(&neural);
-    Rows rows =
-        record_rows(job, records, (RowParts){.features = PART_DESCRIPTOR}, data->dims, &stored);
+    int kept = scene_descriptor_dims(&neural, true);
+    data->dims = scene_descriptor_dims(&neural, with_layout);
+    Rows rows = record_rows(job, records, (RowParts){.features = PART_DESCRIPTOR}, kept, &stored);
     if (!scaling_measure(job->team, &(RowSource){.rows = &rows}, TRAINING_FOLDS, job->arena,
                          &data->scaling, error))
         return false;
+    for (int j = scene_descriptor_dims(&neural, false); j < data->dims; j++)
+        data->scaling.scale[j] *= LAYOUT_GAIN;
     size_t size = data->dims + 1;
     int16_t *rounded = NEW(bulk, int16_t, job->count * size);
     data->rows = rounded;
@@ -96,14 +101,14 @@ static bool describe_all(Job *job, Section model, Arena *bulk, ProbeData *data, 
 }
 
 /* The truth has a pass of its own, so that every label and both tasks share cached descriptors. */
-bool probe_data_make(Job *job, Section model, const char *label, Arena *bulk, ProbeData *data,
-                     Error *error) {
+bool probe_data_make(Job *job, Section model, const char *label, bool with_layout, Arena *bulk,
+                     ProbeData *data, Error *error) {
     Pass pass = {"scene truth", read_truth, label, hash_text(0, label ? label : ""), false};
     const Record *records;
     return job_extract(job, &pass, bulk, &records, error) &&
            scene_truth_gather(job, records, label, &data->truths, error) &&
            (!label || scene_check_classes(label, data->truths.classes, error)) &&
-           describe_all(job, model, bulk, data, error);
+           describe_all(job, model, with_layout, bulk, data, error);
 }
 
 /* `solutions` is (dims + 1) x FITS x penalties x outputs. */

@@ -31,8 +31,8 @@ double level_of_points(const Sample *sample);
 bool probe_take_network(Job *job, const char *init, Section model, Error *error);
 
 /* Describes every sample with the network at the root of `model`. `label` may be NULL. */
-bool probe_data_make(Job *job, Section model, const char *label, Arena *bulk, ProbeData *data,
-                     Error *error);
+bool probe_data_make(Job *job, Section model, const char *label, bool with_layout, Arena *bulk,
+                     ProbeData *data, Error *error);
 
 typedef struct {
     const char *name; /* for progress */

@@ -41,7 +41,7 @@ static void fill_choices(const void *context, size_t sample, double *features, d
 bool stage_neural_finish(Job *job, const void *settings, Section section, Error *error) {
     SCOPED Arena bulk = team_bulk_arena(job->team);
     ProbeData data;
-    if (!probe_data_make(job, section, label_of(settings), &bulk, &data, error))
+    if (!probe_data_make(job, section, label_of(settings), true, &bulk, &data, error))
         return false;
     int classes = data.truths.classes.count;
     float *targets = NEW_ZERO(&bulk, float, job->count *classes),
@@ -61,7 +61,7 @@ bool stage_neural_finish(Job *job, const void *settings, Section section, Error 
         return false;
     Section part = section_add(section, "probe");
     linear_save(&probe.linear, part);
-    section_set(part, "{s:f}", "sharpness", sharpness);
+    section_set(part, "{s:f, s:b}", "sharpness", sharpness, "layout", true);
     classes_save(data.truths.classes, section);
     stage_save_label(job, label_of(settings), &data.truths, section);
     stage_score_held_out(job, &data.truths, probe.out_of_fold);
