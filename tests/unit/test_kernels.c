@@ -68,9 +68,17 @@ static void products_are_right_and_stay_within_their_result(void **state) {
     }
 }
 
-/* The extremes are where 16-bit sums of pairs would saturate. */
+/* -128 is where 16-bit sums of pairs would saturate, and sums of four overflow from 65 on. */
+static int8_t testing_byte(int strip, Random *random) {
+    static const int8_t CONSTANT[] = {-128, 64, 65, -64, -65};
+    int reach = strip % 2 ? 80 : 128;
+    if (strip < (int)COUNT_OF(CONSTANT))
+        return CONSTANT[strip];
+    return (int8_t)((int)random_below(random, 2 * (size_t)reach) - reach);
+}
+
 static void sums_of_bytes_are_exact(void **state) {
-    enum { ROWS = 7, DEPTH = 64, COLUMNS = 80 };
+    enum { ROWS = 67, DEPTH = 116, COLUMNS = 9 * LANES };
     Random random = {2};
     Multiplication job = {.left = operand_new(PRECISION_BYTE, ROWS, DEPTH, *state),
                           .right = packed_new(PRECISION_BYTE, DEPTH, COLUMNS, *state),
@@ -78,7 +86,7 @@ static void sums_of_bytes_are_exact(void **state) {
     for (int i = 0; i < ROWS * DEPTH; i++)
         ((int8_t *)job.left.words)[i] = (int8_t)(i < DEPTH ? 127 : random_below(&random, 128));
     for (int i = 0; i < COLUMNS * DEPTH; i++)
-        ((int8_t *)job.right.words)[i] = (int8_t)(i < 256 ? -128 : (int)random_bits(&random));
+        ((int8_t *)job.right.words)[i] = testing_byte(i / (LANES * DEPTH), &random);
     for (int i = 0; i < COLUMNS; i++)
         job.right.scales[i] = 1, job.left.ranges[i % ROWS] = (RowRange){1, 0};
     FOR_EACH_TABLE(table) {

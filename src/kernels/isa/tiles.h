@@ -11,11 +11,14 @@ typedef struct {
     int rows, across; /* `across` counts vectors */
 } TileShape;
 
-/* Reads the next panel, a little at each step of this one. */
+/* What a panel's tiles share. They read the next panel, a little at each step of this one. */
 typedef struct {
-    uintptr_t address;
-    size_t step;
-} Prefetch;
+    uintptr_t ahead;
+    size_t ahead_step;
+#ifdef HAS_SHORT_SUMS
+    const struct RunPlan *plan; /* or NULL */
+#endif
+} Panel;
 
 OPERATION Floats dot_words(Precision precision, Floats sums, Ints left, Ints right) {
     if (precision == PRECISION_BYTE)
@@ -39,9 +42,13 @@ OPERATION void add_row(TileShape shape, Word left, const Ints *right, Floats *su
         sums[j] = dot_words(shape.precision, sums[j], (int32_t)left + (Ints){0}, right[j]);
 }
 
+#ifdef HAS_SHORT_SUMS
+#include "kernels/isa/short_sums.h"
+#endif
+
 /* Rows past the `last` repeat it, and are never stored. */
 OPERATION void accumulate(TileShape shape, const Operand *left, size_t row, size_t last,
-                          const Packed *right, size_t column, Prefetch *ahead, Floats *sums) {
+                          const Packed *right, size_t column, Panel *panel, Floats *sums) {
     const Word *rows[MOST_ROWS] = {left->words + row * left->row_step};
     UNROLLED
     for (size_t i = 1; i < (size_t)shape.rows; i++)
@@ -50,7 +57,13 @@ OPERATION void accumulate(TileShape shape, const Operand *left, size_t row, size
     size_t strip_step = right->strip_step, right_step = right->word_step;
     size_t left_step = shape.precision == PRECISION_FLOAT ? left->word_step : 1;
     size_t k = 0, remaining = right->depth;
-    uintptr_t address = ahead->address, stride = ahead->step;
+    uintptr_t address = panel->ahead, stride = panel->ahead_step;
+#ifdef HAS_SHORT_SUMS
+    if (shape.precision == PRECISION_BYTE && panel->plan) {
+        panel->ahead = accumulate_runs(shape, panel->plan, rows, strips, address, stride, sums);
+        return;
+    }
+#endif
     do {
         Ints words[TILE_STRIPS * PER_STRIP];
         UNROLLED
@@ -64,7 +77,7 @@ OPERATION void accumulate(TileShape shape, const Operand *left, size_t row, size
         EACH_ROW(ADD_ROW);
         strips += right_step, k += left_step;
     } while (--remaining);
-    ahead->address = address;
+    panel->ahead = address;
 }
 
 static const float ZEROS[TILE_STRIPS * LANES];
@@ -97,7 +110,7 @@ OPERATION void finish_row(TileShape shape, const Multiplication *job, size_t row
 }
 
 OPERATION void multiply_tile(TileShape shape, const Multiplication *job, size_t row, size_t column,
-                             Prefetch *ahead) {
+                             Panel *panel) {
     bool is_real = shape.precision != PRECISION_BYTE, resumes = is_real && job->adds;
     size_t last = job->left.rows - 1 - row, stride = job->result.stride;
     float *result = matrix_row(job->result, row) + column;
@@ -111,7 +124,7 @@ OPERATION void multiply_tile(TileShape shape, const Multiplication *job, size_t 
                                 n % shape.across * WIDTH);
         else
             sums[n] = all(0);
-    accumulate(shape, &job->left, row, last, &job->right, column, ahead, sums);
+    accumulate(shape, &job->left, row, last, &job->right, column, panel, sums);
     UNROLLED
     for (int n = 0; n < shape.rows * shape.across; n++)
         if (!is_real)
@@ -128,7 +141,7 @@ OPERATION void multiply_tile(TileShape shape, const Multiplication *job, size_t 
     }
 }
 
-typedef void Tile(const Multiplication *job, size_t row, size_t column, Prefetch *ahead);
+typedef void Tile(const Multiplication *job, size_t row, size_t column, Panel *panel);
 
 /* For panels of `strips`: the tile of `rows`, and one of half as many for the last rows. */
 typedef struct {
@@ -139,8 +152,8 @@ typedef struct {
 /* Each tile is a function of its own, or the compiler's register allocation gives up. */
 #define DEFINE_TILE(name, precision, rows, strips)                                                 \
     ROUTINE __attribute__((noinline)) void name(const Multiplication *restrict job, size_t row,    \
-                                                size_t column, Prefetch *restrict ahead) {         \
-        multiply_tile((TileShape){precision, rows, (strips)*PER_STRIP}, job, row, column, ahead);  \
+                                                size_t column, Panel *restrict panel) {            \
+        multiply_tile((TileShape){precision, rows, (strips)*PER_STRIP}, job, row, column, panel);  \
     }
 #define DEFINE_TILING(name, precision, rows, strips)                                               \
     DEFINE_TILE(name##_whole, precision, rows, strips)                                             \
@@ -170,15 +183,19 @@ static const Tiling *const *const TILINGS[] = {in_floats, NULL, in_bytes};
 OPERATION void multiply_panel(const Tiling *tiling, const Multiplication *job, size_t column) {
     const Packed *right = &job->right;
     size_t row = 0, count = job->left.rows, rows = tiling->rows;
-    Prefetch ahead = {(uintptr_t)(right->words + column / LANES * right->strip_step), 0};
+    Panel panel = {.ahead = (uintptr_t)(right->words + column / LANES * right->strip_step)};
     if (right->word_step == LANES && count >= rows) {
-        ahead.address += tiling->strips * right->strip_step * sizeof(Word);
-        ahead.step = MIN(tiling->strips * rows * CACHE_LINE / count + 1, (size_t)CACHE_LINE);
+        panel.ahead += tiling->strips * right->strip_step * sizeof(Word);
+        panel.ahead_step = MIN(tiling->strips * rows * CACHE_LINE / count + 1, (size_t)CACHE_LINE);
     }
+#ifdef HAS_SHORT_SUMS
+    RunPlan plan;
+    panel.plan = plan_runs(job, column, &plan) ? &plan : NULL;
+#endif
     for (; row + rows / 2 < count; row += rows)
-        tiling->whole(job, row, column, &ahead);
+        tiling->whole(job, row, column, &panel);
     if (row < count)
-        tiling->half(job, row, column, &ahead);
+        tiling->half(job, row, column, &panel);
 }
 
 ROUTINE void multiply(const Multiplication *job) {

@@ -9,7 +9,8 @@ enum { WIDTH = 8, TILE_ROWS = 6, NARROW_TILE_ROWS = 6 };
 #ifdef HAS_BYTE_DOT
 enum { BYTE_TILE_ROWS = 6 };
 #else
-enum { BYTE_TILE_ROWS = 5 }; /* the three steps of a dot product need two more registers */
+#define HAS_SHORT_SUMS
+enum { BYTE_TILE_ROWS = 4 }; /* a run of short_sums.h needs the other registers */
 #endif
 
 typedef float Floats __attribute__((vector_size(32)));
@@ -67,15 +68,20 @@ OPERATION Ints load_bytes(const void *from) {
     return (Ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
 }
 
+OPERATION Floats add_shorts(Floats sums, __m256i shorts) {
+    __asm__("vpaddd %1, %0, %0"
+            : "+x"(sums)
+            : "x"(_mm256_madd_epi16(shorts, _mm256_set1_epi16(1))));
+    return sums;
+}
+
 OPERATION Floats dot_bytes(Floats sums, Ints left, Ints right) {
 #ifdef HAS_BYTE_DOT
     __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(left), "x"(right));
-#else
-    __m256i pairs = _mm256_maddubs_epi16((__m256i)left, (__m256i)right);
-    __m256i quads = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-    __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(quads));
-#endif
     return sums;
+#else
+    return add_shorts(sums, _mm256_maddubs_epi16((__m256i)left, (__m256i)right));
+#endif
 }
 
 OPERATION Floats dot_as_floats(Floats sums) {
