@@ -48,7 +48,7 @@ light() {
     cp {order,edges,depth,scale,stage}.strata "$root/share/"
 }
 
-# Each run starts from the pretrained encoder, since git keeps only the adapters that lead on from that.
+# One run from the pretrained encoder, since git keeps only the adapters that lead on from that.
 neural() {
     local encoder
     encoder=$(sed -n 's/^ENCODER = //p' "$build/Makefile")
@@ -56,16 +56,14 @@ neural() {
 
     synth wide scenes 480 61 --size 480x360
     synth tall scenes 96 62 --size 360x480
-    synth strips streets 300 63 --size 800x250
-    synth roads streets 120 65 --size 480x320
+    synth strips streets 180 63 --size 800x250
+    synth roads streets 60 65 --size 480x320
     synth clutter clutter 540 64 --size 480x360
     synth blocks blocks 140 66 --size 400x300
     # NYU has the only measured depth of real things, so it counts twice.
-    local sets=("$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" {wide,tall,strips,roads,clutter,blocks}.tar)
-    train teacher all "${sets[@]}" --tasks depth,edges --init "$encoder" --steps 5000 --batch 8
-    # The first network gives whole maps to the photographs that have only points.
-    train network all "${sets[@]}" --tasks depth,edges --init "$encoder" --teacher teacher.strata \
-        --steps 3750 --batch 16 --rate 0.005 --keep-adapters
+    train network all "$nyu" "$nyu" "$everyday" "$scenes" "$outdoor" \
+        {wide,tall,strips,roads,clutter,blocks}.tar \
+        --tasks depth,edges --init "$encoder" --steps 5000 --batch 8 --keep-adapters
 
     # What follows the network is fitted again, with flat shapes to show order by outline alone.
     synth rooms scenes 240 5
