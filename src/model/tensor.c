@@ -51,7 +51,7 @@ Tensor tensor_pooled(Tensor tensor, int width, int height, float factor, Arena *
     return pooled;
 }
 
-KERNEL static void spread_row(Tensor base, Tensor coarse, float factor, Tensor sum, int y) {
+KERNEL static void add_coarse_row(Tensor base, Tensor coarse, float factor, Tensor sum, int y) {
     int across = base.width / coarse.width, down = base.height / coarse.height;
     for (int column = 0, x = 0; column < coarse.width; column++) {
         const float *wide = tensor_cell(coarse, column, y / down);
@@ -69,7 +69,7 @@ Tensor tensor_plus_spread(Tensor base, Tensor coarse, float factor, Arena *arena
     Tensor sum = tensor_unset(base.width, base.height, base.channels, arena);
 #pragma omp parallel for if (is_large(base))
     for (int y = 0; y < base.height; y++)
-        spread_row(base, coarse, factor, sum, y);
+        add_coarse_row(base, coarse, factor, sum, y);
     return sum;
 }
 
