@@ -82,10 +82,10 @@ static PullMap find_pulls(Plane odds, const Plane *gaps, Image photo, Arena *are
     for (uint32_t i = 0; i < PIXELS(odds); i++)
         if (slopes[i] > 0)
             PUSH(arena, places, i);
+    map.pulls = NEW_ZERO(arena, Pull, places.count + 1);
     if (!places.count)
         return map;
     Image cells = image_resize(photo, odds.width, odds.height, arena);
-    map.pulls = NEW_ZERO(arena, Pull, places.count + 1);
 #pragma omp parallel for if (PIXELS(photo) >= THREADED_PIXELS)
     for (size_t k = 0; k < places.count; k++) {
         uint32_t i = places.items[k];
