@@ -34,6 +34,19 @@ static bool find_metres(Job *job, bool *found, Error *error) {
     return ok;
 }
 
+/* Occlusion is learned for use on other kinds of photograph, where the folds' confidence is too
+ * high. And what hides a thing that is nearer on average is "in front" in only one of two senses.
+ * Both factors were chosen on the training parts of OSD and BSDS. */
+static void temper_confidence(Section section) {
+    const double factor = 0.75;
+    section_set(section_add(section, "confidence"), "{s:f}", "against_depths", 0.6);
+    json_t *confidence = section_add(section, "confidence").json, *term;
+    size_t i;
+    for (int kind = 0; kind < MASK_KINDS; kind++)
+        json_array_foreach (json_object_get(confidence, MASK_KIND_NAMES[kind]), i, term)
+            json_real_set(term, factor * json_real_value(term));
+}
+
 static bool adopt_detector(Job *job, Section model, RankerSettings *ranker, Error *error) {
     Section root = section_root(model), section;
     EdgeTraining *edges = &ranker->edges;
@@ -70,9 +83,8 @@ bool order_neural_finish(Job *job, const void *given, Section section, Error *er
         return false;
     if (!orderer.knows_metres)
         section_set(section_add(section_root(section), "heads"), "{s:b}", "metres", false);
-    /* What hides a thing that is nearer on average is "in front" in only one of two senses. */
     if (ranker.truth == TRUTH_OCCLUSION)
-        section_set(section_add(section, "confidence"), "{s:f}", "against_depths", 0.45);
+        temper_confidence(section);
     projection_save(&orderer.projection, section_add(section, "projection"));
     job_set_score(job, "accuracy", accuracy, false);
     return true;
