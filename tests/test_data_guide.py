@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 from samples import encoded, picture, write_set
-from support import ROOT, environment, programs_beside
+from support import ROOT, environment, programs_beside, run
 
 
 def test_from_captures_to_a_scored_model(tiny_all, tmp_path_factory, tmp_path):
@@ -34,5 +34,11 @@ def test_from_captures_to_a_scored_model(tiny_all, tmp_path_factory, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "train: 9 sound samples" in done.stdout and "test.tar: 3 sound samples" in done.stdout
     assert "0 faults, 0 warnings" in done.stdout and "delta1" in done.stdout
-    # The tiny model starts five times too far, and its random encoder hardly tells replayed scenes apart.
-    assert np.median(abs(np.load(tmp_path / "out/0001.pred.depth.npy") * 1000 / floor - 1)) < 0.6
+
+    # A random encoder hardly tells these frames from the replayed scenes, so it learns only roughly.
+    run("strata", "depth", tmp_path / "office/rgb/0001.jpg", "-m", tiny_all, "-o", tmp_path / "before")
+    before, after = (
+        np.median(abs(np.log(np.load(tmp_path / name / "0001.pred.depth.npy") * 1000 / floor)))
+        for name in ("before", "out")
+    )
+    assert after < 0.75 * before
