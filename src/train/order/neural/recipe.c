@@ -39,11 +39,12 @@ static bool find_metres(Job *job, bool *found, Error *error) {
  * Both factors were chosen on the training parts of OSD and BSDS. */
 static void temper_confidence(Section section) {
     const double factor = 0.75;
-    section_set(section_add(section, "confidence"), "{s:f}", "against_depths", 0.6);
-    json_t *confidence = section_add(section, "confidence").json, *term;
+    Section confidence = section_add(section, "confidence");
+    section_set(confidence, "{s:f}", "against_depths", 0.6);
+    json_t *term;
     size_t i;
     for (int kind = 0; kind < MASK_KINDS; kind++)
-        json_array_foreach (json_object_get(confidence, MASK_KIND_NAMES[kind]), i, term)
+        json_array_foreach (json_object_get(confidence.json, MASK_KIND_NAMES[kind]), i, term)
             json_real_set(term, factor * json_real_value(term));
 }
 
