@@ -77,24 +77,24 @@ static int8_t testing_byte(int strip, Random *random) {
     return (int8_t)((int)random_below(random, 2 * (size_t)reach) - reach);
 }
 
-static void sums_of_bytes_are_exact(void **state) {
-    enum { ROWS = 67, DEPTH = 116, COLUMNS = 9 * LANES };
+static void check_sums_of_bytes(int rows, Arena *arena) {
+    enum { DEPTH = 116, COLUMNS = 9 * LANES };
     Random random = {2};
-    Multiplication job = {.left = operand_new(PRECISION_BYTE, ROWS, DEPTH, *state),
-                          .right = packed_new(PRECISION_BYTE, DEPTH, COLUMNS, *state),
-                          .result = matrix_new(ROWS, COLUMNS, *state)};
-    for (int i = 0; i < ROWS * DEPTH; i++)
+    Multiplication job = {.left = operand_new(PRECISION_BYTE, rows, DEPTH, arena),
+                          .right = packed_new(PRECISION_BYTE, DEPTH, COLUMNS, arena),
+                          .result = matrix_new(rows, COLUMNS, arena)};
+    for (int i = 0; i < rows * DEPTH; i++)
         ((int8_t *)job.left.words)[i] = (int8_t)(i < DEPTH ? 127 : random_below(&random, 128));
     for (int i = 0; i < COLUMNS * DEPTH; i++)
         ((int8_t *)job.right.words)[i] = testing_byte(i / (LANES * DEPTH), &random);
     for (int i = 0; i < COLUMNS; i++)
-        job.right.scales[i] = 1, job.left.ranges[i % ROWS] = (RowRange){1, 0};
+        job.right.scales[i] = 1, job.left.ranges[i % rows] = (RowRange){1, 0};
     FOR_EACH_TABLE(table) {
         table->multiply(&job);
         for (int j = 0; j < COLUMNS; j++) {
             float column[DEPTH];
             packed_column(job.right, j, column);
-            for (int i = 0; i < ROWS; i++) {
+            for (int i = 0; i < rows; i++) {
                 double sum = 0;
                 for (int k = 0; k < DEPTH; k++)
                     sum += column[k] * (float)((int8_t *)job.left.words)[i * DEPTH + k];
@@ -102,6 +102,12 @@ static void sums_of_bytes_are_exact(void **state) {
             }
         }
     }
+}
+
+/* AVX2 sums runs in 16 bits only for many rows. */
+static void sums_of_bytes_are_exact(void **state) {
+    check_sums_of_bytes(7, *state);
+    check_sums_of_bytes(67, *state);
 }
 
 static void softmax_weighs_packed_rows(void **state) {
